@@ -1,20 +1,31 @@
 #include "analysis/metric.h"
 
 #include "analysis/enum_names.h"
+#include "analysis/modifier_letters.h"
 
 namespace pmubench {
 namespace {
 
 constexpr std::array<std::string_view, 3> better_names{"lower", "higher", "neither"};
 
-// perf's modifier letters. A tracepoint or a libpfm4 umask after a colon is longer or holds other letters.
+// A tracepoint or a libpfm4 umask after a colon is longer or holds other letters.
 bool is_modifier_list(std::string_view text) {
-    return !text.empty() && text.size() <= 4 && text.find_first_not_of("ukhpPGHISDWe") == std::string_view::npos;
+    return !text.empty() && text.size() <= 5 && text.find_first_not_of(modifier_letters) == std::string_view::npos;
 }
 
 std::string_view without_modifiers(std::string_view name) {
-    const auto colon = name.rfind(':');
-    return colon != std::string_view::npos && is_modifier_list(name.substr(colon + 1)) ? name.substr(0, colon) : name;
+    for (auto colon = name.rfind(':'); colon != std::string_view::npos && is_modifier_list(name.substr(colon + 1));
+         colon = name.rfind(':')) {
+        name = name.substr(0, colon);
+    }
+    return name;
+}
+
+// Narrowed to user space, `cycles:p` is `cycles:pu`.
+bool is_narrowed_form(std::string_view typed, std::string_view metric) {
+    return metric.size() == typed.size() + 1 && metric.ends_with('u') && metric.starts_with(typed) &&
+           typed.find_first_of("ukh", without_modifiers(typed).size()) == std::string_view::npos &&
+           without_modifiers(typed) != typed;
 }
 
 } // namespace
@@ -66,7 +77,8 @@ std::string_view plain_name(std::string_view metric) {
 }
 
 bool names_metric(std::string_view wanted, std::string_view metric) {
-    return wanted == metric || wanted == without_modifiers(metric) || wanted == plain_name(metric);
+    return wanted == metric || wanted == without_modifiers(metric) || wanted == plain_name(metric) ||
+           is_narrowed_form(wanted, metric);
 }
 
 } // namespace pmubench

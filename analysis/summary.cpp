@@ -2,6 +2,8 @@
 
 #include "analysis/selection.h"
 
+#include <algorithm>
+
 namespace pmubench {
 namespace {
 
@@ -41,13 +43,20 @@ bool has_failed(const Series& series) {
     return failed;
 }
 
+bool measuring_failed(const Result& result) {
+    return std::any_of(result.series.begin(), result.series.end(), has_failed) ||
+           std::any_of(result.notes.begin(), result.notes.end(),
+                       [](const Note& note) { return note.code == event_unavailable_code; });
+}
+
 std::vector<Note> failure_notes(const Series& series) {
     std::vector<Note> notes;
     notes.reserve(series.failures.size());
+    const std::string which = series.key.labels.empty() ? "" : series.key.title() + ": ";
     for (const Failure& failure : series.failures) {
-        notes.push_back({.code = "run-failed",
-                         .message = failure.output.empty() ? failure.cause : failure.cause + ":\n" + failure.output,
-                         .benchmark = series.key.title()});
+        notes.push_back({.code = run_failed_code,
+                         .message = which + failure.cause + (failure.output.empty() ? "" : ":\n" + failure.output),
+                         .benchmark = series.key.benchmark});
     }
     return notes;
 }

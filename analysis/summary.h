@@ -5,6 +5,10 @@
 
 namespace pmubench {
 
+inline constexpr const char* run_failed_code = "run-failed";
+// An event that was named with -e cannot be counted.
+inline constexpr const char* event_unavailable_code = "event-unavailable";
+
 struct SummaryRow {
     const Series* series = nullptr;
     const Column* column = nullptr;
@@ -28,7 +32,10 @@ std::optional<State> overall_state(const Column& column);
 // Whether a build, a run or a hook failed, and was not expected to.
 bool has_failed(const Series& series);
 
-// One note per failure of the series, with the code `run-failed`.
+// Whether that is so of any series, or an event named with -e could not be counted: exit code 3.
+bool measuring_failed(const Result& result);
+
+// One note per failure of the series.
 std::vector<Note> failure_notes(const Series& series);
 
 } // namespace pmubench

@@ -1,5 +1,7 @@
 #include "analysis/text.h"
 
+#include "analysis/modifier_letters.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -63,7 +65,7 @@ bool opens_pmu_terms(std::string_view text, std::size_t slash) {
     if (close == std::string_view::npos) {
         return false;
     }
-    const auto after = text.find_first_not_of(":ukhpPGHISDWe ", close + 1);
+    const auto after = text.find_first_not_of(std::string(modifier_letters) + ": ", close + 1);
     return after == std::string_view::npos || text[after] == ',' || text[after] == '}';
 }
 

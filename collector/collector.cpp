@@ -57,7 +57,7 @@ EventNeeds event_needs(const MeasureOptions& options) {
     const std::vector<std::string>& wanted = options.events.metrics;
     return {options.gates,
             std::any_of(wanted.begin(), wanted.end(), [](const std::string& name) { return name != "default"; }),
-            options.regions};
+            options.regions, options.mentioned};
 }
 
 RegionPipes make_region_pipes(const TemporaryFolder& folder) {
@@ -123,12 +123,6 @@ Result Collector::outline(Result empty, const Workload& workload) const {
     }
     append_run(empty.series.emplace_back(Series{.key = workload.key}), readings, State::pass);
     return empty;
-}
-
-bool measuring_failed(const Result& result) {
-    return std::any_of(result.series.begin(), result.series.end(), has_failed) ||
-           std::any_of(result.notes.begin(), result.notes.end(),
-                       [](const Note& note) { return note.code == event_unavailable_code; });
 }
 
 } // namespace pmubench

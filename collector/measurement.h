@@ -40,7 +40,8 @@ struct Workload {
 
 struct MeasureOptions {
     EventRequest events;
-    std::vector<std::string> gates; // counted whole; empty for the default gates
+    std::vector<std::string> gates;     // counted whole; empty for the default gates
+    std::vector<std::string> mentioned; // by --select or a threshold: listed even where they cannot be counted
     Schedule schedule = Schedule::automatic;
     std::optional<std::size_t> runs;
     std::size_t warmup = 1;
@@ -112,8 +113,5 @@ void measure(Collector& collector, Workload workload, Result& result, const Prog
 
 // Throws a usage error if the program or its input is missing and no hook could still create them.
 void check_startable(const Workload& workload);
-
-// Whether a build or a run failed, or an event named with -e could not be counted: exit code 3.
-bool measuring_failed(const Result& result);
 
 } // namespace pmubench

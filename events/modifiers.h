@@ -1,11 +1,9 @@
 #pragma once
 
+#include "analysis/modifier_letters.h"
 #include "events/selection.h"
 
 namespace pmubench {
-
-// The letters that perf takes after an event, as in `cycles:uk`.
-inline constexpr std::string_view modifier_letters = "ukhIGHpPSDWeb";
 
 struct ModifiedName {
     std::string_view base;

@@ -99,9 +99,10 @@ struct Document {
 struct PrintOptions {
     bool details = false;
     bool colour = false;
+    std::optional<std::size_t> columns; // of the terminal
 };
 
-// In 100 columns.
+// In 100 columns, or in those of a narrower terminal, down to 80.
 void print_text(std::ostream& out, const Document& document, const PrintOptions& options = {});
 // Cut to the size of a comment on GitHub.
 void print_markdown(std::ostream& out, const Document& document);

@@ -30,4 +30,12 @@ std::string escape_markup_lines(std::string_view text) {
     return join(lines, "\n");
 }
 
+std::string backslash_before(std::string_view signs, std::string_view text) {
+    std::string escaped;
+    for (const char letter : text) {
+        escaped.append(signs.find(letter) == std::string_view::npos ? 0 : 1, '\\') += letter;
+    }
+    return escaped;
+}
+
 } // namespace pmubench

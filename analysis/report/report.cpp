@@ -65,7 +65,8 @@ void write_report(std::ostream& out, const Report& report, Format format, const 
     case Format::csv:
         return options.per_run && summary != nullptr ? write_runs_csv(out, **summary) : write_csv(out, report);
     case Format::junit: return write_junit(out, report);
-    case Format::text: return print_text(out, document_of(report, options), {options.details, options.colour});
+    case Format::text:
+        return print_text(out, document_of(report, options), {options.details, options.colour, options.columns});
     case Format::markdown: return print_markdown(out, document_of(report, options));
     case Format::latex: return print_latex(out, document_of(report, options));
     case Format::html: return print_html(out, document_of(report, options));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/history/listing.h"
 #include "analysis/history/trend.h"
 #include "analysis/scaling.h"
 #include "analysis/summary.h"
@@ -10,7 +11,8 @@
 
 namespace pmubench {
 
-using Report = std::variant<const Summary*, const Comparison*, const Scaling*, const Trend*>;
+using StoredResults = std::vector<StoredResult>;
+using Report = std::variant<const Summary*, const Comparison*, const Scaling*, const Trend*, const StoredResults*>;
 
 enum class Format : std::uint8_t { text, json, csv, markdown, latex, html, junit };
 Format parse_format(std::string_view name);
@@ -21,6 +23,7 @@ struct ReportOptions {
     bool quiet = false;
     bool colour = false;
     bool per_run = false;
+    std::optional<std::size_t> columns; // of the terminal that shows it
 };
 
 void write_report(std::ostream& out, const Report& report, Format format, const ReportOptions& options);

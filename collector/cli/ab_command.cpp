@@ -105,6 +105,7 @@ ExitCode run_ab(AbSettings& settings, const Invocation& invocation) {
     settings.measuring.check();
     settings.output.check({settings.measuring.output});
     settings.gate.selection = settings.view.selection;
+    settings.measuring.measure.mentioned = mentioned_metrics(settings.gate);
     if (settings.gate.max_overhead) {
         suite.design.kind = Design::Kind::overhead;
     }

@@ -50,15 +50,38 @@ struct GetoptTable {
     std::vector<option> entries;
 };
 
-Error unknown_option(std::string_view name, const GetoptTable& table) {
+Error unknown_option(std::string_view name, const GetoptTable& table, std::string_view advice) {
     const std::string hint = suggestion(name.starts_with("--") ? name : "", table.long_names);
-    return Error(fmt::format("unknown option '{}'{}", name,
-                             hint.empty() ? "; see --help. A command to measure goes after '--'" : hint));
+    return Error(fmt::format("unknown option '{}'{}", name, hint.empty() ? "; " + std::string(advice) : hint));
+}
+
+// An unset shell variable must not turn `--baseline "$FILE"` into a run that compares nothing, and passes.
+void set_value(const Option& option, const std::string& value) {
+    if (value.empty() && option.value_name != "COMMAND" && option.value_name != "REGEX") {
+        throw Error("the value is empty");
+    }
+    option.set(value);
+}
+
+// Hands the option what getopt found for it, and the next word too if it takes two, as "INSTRUMENTED NATIVE" does.
+void use_option(const Option& option, const std::vector<char*>& words) {
+    if (option.value_name.empty()) {
+        return option.set("");
+    }
+    set_value(option, optarg);
+    if (option.value_name.find(' ') != std::string::npos) {
+        const char* second = words[static_cast<std::size_t>(optind++)];
+        if (second == nullptr) {
+            throw Error("needs two values: " + option.value_name);
+        }
+        set_value(option, second);
+    }
 }
 
 } // namespace
 
-std::vector<std::string> parse_arguments(const Options& options, const std::vector<std::string>& arguments) {
+std::vector<std::string> parse_arguments(const Options& options, const std::vector<std::string>& arguments,
+                                         std::string_view advice) {
     const GetoptTable table(options);
     std::vector<char*> words{const_cast<char*>("pmubench")};
     for (const std::string& argument : arguments) {
@@ -84,20 +107,14 @@ std::vector<std::string> parse_arguments(const Options& options, const std::vect
         // getopt takes abbreviations, which a later release's new options would break.
         const bool known = std::find(table.long_names.begin(), table.long_names.end(), name) != table.long_names.end();
         if (word.starts_with("--") ? !known : code == '?') {
-            throw unknown_option(name, table);
+            throw unknown_option(name, table, advice);
         }
         if (code == '?' || code == ':') {
             throw Error(fmt::format("{} {}", name, code == ':' ? "needs a value" : "takes no value"));
         }
         const Option& used = options.at(table.index_of(code));
         try {
-            used.set(optarg == nullptr ? "" : optarg);
-            if (used.value_name.find(' ') != std::string::npos) { // "INSTRUMENTED NATIVE": it takes two
-                if (optind >= count) {
-                    throw Error("needs two values: " + used.value_name);
-                }
-                used.set(words[static_cast<std::size_t>(optind++)]);
-            }
+            use_option(used, words);
         } catch (const Error& error) {
             throw Error(fmt::format("{}: {}", split(used.names, ',').back(), error.what()), error.code());
         }

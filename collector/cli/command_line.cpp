@@ -26,6 +26,15 @@ const Command& find_subcommand(const Command& parent, const std::string& name, c
     throw Error(fmt::format("unknown command '{}'{}", name, hint.empty() ? "; see '" + path + " --help'" : hint));
 }
 
+std::string advice_on_options(const Command& command, const std::string& path) {
+    if (!command.subcommands.empty()) {
+        return fmt::format("options follow the command, as in '{} COMMAND [OPTIONS]'", path);
+    }
+    const bool measures = std::ranges::any_of(
+        command.usage, [](const std::string& form) { return form.find("-- COMMAND") != std::string::npos; });
+    return fmt::format("see '{} --help'{}", path, measures ? ". A command to measure goes after '--'" : "");
+}
+
 ExitCode dispatch(const std::vector<std::string>& arguments, Console& console) {
     const Command root = root_command();
     const Command* command = &root;
@@ -41,7 +50,7 @@ ExitCode dispatch(const std::vector<std::string>& arguments, Console& console) {
     Options options = command->options;
     options.push_back(flag("-h,--help", "", wants_help));
     const Invocation invocation{.arguments = arguments,
-                                .operands = parse_arguments(options, {next, dashes}),
+                                .operands = parse_arguments(options, {next, dashes}, advice_on_options(*command, path)),
                                 .command = {dashes == arguments.end() ? dashes : dashes + 1, arguments.end()},
                                 .console = console};
     if (wants_help) {

@@ -109,6 +109,17 @@ Option max_overhead_option(GateOptions& target) {
             }};
 }
 
+std::vector<std::string> mentioned_metrics(const GateOptions& gate) {
+    std::vector<std::string> names = gate.selection;
+    for (const ThresholdRule& rule : gate.thresholds) {
+        names.push_back(rule.metric);
+    }
+    for (const auto& entry : gate.min_changes) {
+        names.push_back(entry.first);
+    }
+    return names;
+}
+
 ExitCode deliver(const Comparison& comparison, const GateOptions& gate, const OutputSettings& output,
                  Console& console) {
     if (!gate.artifacts.empty()) {

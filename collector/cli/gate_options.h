@@ -14,6 +14,9 @@ Option config_option(GateOptions& gate, std::vector<Definition>& definitions);
 
 Option max_overhead_option(GateOptions& target);
 
+// Those that --select, --threshold and --min-change name.
+std::vector<std::string> mentioned_metrics(const GateOptions& gate);
+
 // How every command ends a comparison: with the report, the artifacts and the exit code.
 ExitCode deliver(const Comparison& comparison, const GateOptions& gate, const OutputSettings& output, Console& console);
 

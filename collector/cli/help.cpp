@@ -7,9 +7,9 @@
 namespace pmubench {
 namespace {
 
-// A heading with its explanation beside it, wrapped to the width of the reports.
+// A heading with its explanation beside it, wrapped for a standard terminal.
 std::string help_entry(const std::string& heading, std::string_view explanation, std::size_t indent) {
-    constexpr std::size_t width = 100;
+    constexpr std::size_t width = 80;
     std::string text;
     std::string line = "  " + heading;
     if (line.size() + 2 > indent) {
@@ -47,7 +47,7 @@ std::vector<std::string> usage_lines(const Command& command, const std::string& 
 
 std::string help_text(const Command& command, const std::string& path) {
     constexpr std::size_t command_indent = 12;
-    constexpr std::size_t option_indent = 30;
+    constexpr std::size_t option_indent = 28;
     std::string text = fmt::format("{}\n\nUsage:\n  {}\n", command.summary, join(usage_lines(command, path), "\n  "));
     if (!command.subcommands.empty()) {
         text += "\nCommands:\n";

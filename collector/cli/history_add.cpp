@@ -5,6 +5,7 @@
 #include "collector/cli/gate_options.h"
 #include "collector/cli/history.h"
 #include "collector/cli/input_options.h"
+#include "collector/cli/result_options.h"
 
 #include <csignal>
 #include <ctime>
@@ -18,6 +19,7 @@ namespace {
 struct HistoryAddSettings {
     HistoryPlace place;
     ResultIdentity identity;
+    Labels labels;
     ReadOptions read;
     ViewSettings view;
     GateOptions configured;
@@ -30,6 +32,7 @@ class HistoryAdder {
     explicit HistoryAdder(const HistoryAddSettings& settings) : settings_(settings) {}
 
     void add(Result result) {
+        add_labels(result, settings_.labels);
         if (!settings_.view.definitions.empty() || !settings_.view.includes.empty()) {
             settings_.view.apply(result);
             settings_.view.require_matches(result);
@@ -132,7 +135,7 @@ Command history_add_command() {
                     text_option("--commit", "COMMIT", "The commit that was measured", identity.commit),
                     time_option("--time", "When it was measured, such as 2026-03-01T02:00Z", identity.time),
                     text_option("--machine", "NAME", "The class of machine that measured it", identity.machine),
-                    config_option(settings->configured, settings->view.definitions),
+                    label_option(settings->labels), config_option(settings->configured, settings->view.definitions),
                     flag("-q,--quiet", "Print nothing but errors", settings->quiet)},
         .run = [settings](const Invocation& invocation) { return add_to_history(*settings, invocation); }};
     append(command.options, options_named(settings->view.options(), {"--define", "--include"}));

@@ -4,6 +4,7 @@
 #include "collector/cli/gate_options.h"
 #include "collector/cli/history.h"
 #include "collector/cli/input_options.h"
+#include "collector/cli/result_options.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -13,6 +14,7 @@ namespace {
 
 struct HistoryCheckSettings {
     HistoryPlace place;
+    Labels labels;
     ReadOptions read;
     ViewSettings view;
     GateOptions gate;
@@ -39,6 +41,7 @@ std::vector<Result> read_candidates(const std::vector<std::string>& files, const
         }
     }
     Result merged = merge(std::move(parts));
+    add_labels(merged, settings.labels);
     if (!settings.place.machine.empty() && merged.context.source == "table") {
         merged.context.machine.clear();
     }
@@ -101,6 +104,7 @@ Command history_check_command() {
     append(command.options, gate_options(settings->gate));
     command.options.push_back(config_option(settings->gate, settings->view.definitions));
     append(command.options, read_options(settings->read));
+    command.options.push_back(label_option(settings->labels));
     append(command.options, settings->view.options());
     append(command.options, settings->output.options());
     command.run = [settings](const Invocation& invocation) {

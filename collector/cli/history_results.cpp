@@ -1,10 +1,10 @@
 // The verbs of `history` that act on stored results: list, export and pin.
 #include "analysis/io/file.h"
 #include "analysis/io/result_file.h"
-#include "analysis/report/history_list.h"
 #include "analysis/text.h"
 #include "collector/cli/history.h"
 #include "collector/cli/report_options.h"
+#include "collector/cli/result_options.h"
 
 #include <filesystem>
 #include <fmt/core.h>
@@ -105,21 +105,21 @@ std::vector<StoredResult> listed_results(const HistoryPlace& place) {
 
 Command history_list_command() {
     const auto place = std::make_shared<HistoryPlace>();
-    const auto format = std::make_shared<Format>(Format::text);
-    return {.name = "list",
-            .summary = "Show what is stored, oldest first",
-            .usage = {"--db FILE [OPTIONS]"},
-            .examples = {"pmubench history list --db lab.db"},
-            .options = {place->database_option(),
-                        place->machine_option(),
-                        {"--format", "FORMAT", "text, json, csv, markdown, latex or html",
-                         [format](const std::string& name) { *format = parse_format(name); }}},
-            .run = [place, format](const Invocation& invocation) {
-                refuse_operands(invocation);
-                Console& console = invocation.console;
-                write_history_list(console.out, listed_results(*place), *format, wants_colour(console.out_is_terminal));
-                return ExitCode::passed;
-            }};
+    const auto output = std::make_shared<OutputSettings>();
+    Command command{.name = "list",
+                    .summary = "Show what is stored, oldest first",
+                    .usage = {"--db FILE [OPTIONS]"},
+                    .examples = {"pmubench history list --db lab.db"},
+                    .options = {place->database_option(), place->machine_option()}};
+    append(command.options, output->options());
+    command.run = [place, output](const Invocation& invocation) {
+        refuse_operands(invocation);
+        output->check({place->path});
+        const StoredResults results = listed_results(*place);
+        output->emit(&results, invocation.console);
+        return ExitCode::passed;
+    };
+    return command;
 }
 
 Command history_export_command() {
@@ -130,8 +130,7 @@ Command history_export_command() {
                     .examples = {"pmubench history export --db lab.db --commit 4f2a91c -o base.json"},
                     .options = settings->options(),
                     .run = [settings](const Invocation& invocation) { return export_result(*settings, invocation); }};
-    command.options.push_back(
-        text_option("-o,--output", "FILE", "Save it here, and not to standard output", settings->output_path));
+    command.options.push_back(output_option("Save it here, and not to standard output", settings->output_path));
     return command;
 }
 

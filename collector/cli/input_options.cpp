@@ -12,7 +12,9 @@ namespace pmubench {
 
 Options ViewSettings::options() {
     return {
-        {"--define", "NAME=FORMULA", "A derived metric, such as 'mpki=1000*cache-misses/instructions'; repeatable",
+        {"--define", "NAME=FORMULA",
+         "A derived metric, such as 'mpki=1000*cache-misses/instructions'; lower is better unless it is written "
+         "NAME:higher=FORMULA; repeatable",
          [this](const std::string& text) { definitions.push_back(parse_definition(text)); }},
         {"--include", "REGEX", "Keep the benchmarks that match; when repeated, they must match every pattern",
          [this](const std::string& expression) {

@@ -4,8 +4,8 @@
 #include "analysis/io/result_file.h"
 #include "analysis/text.h"
 #include "collector/cli/profile_options.h"
+#include "collector/cli/result_options.h"
 #include "collector/shell_words.h"
-#include "collector/suite/sweep.h"
 
 #include <fmt/core.h>
 
@@ -58,7 +58,9 @@ Options execution_options(MeasureOptions& measure, Workload& workload) {
         text_option("--prepare", "COMMAND", "A shell command to run before each run, unmeasured", workload.prepare),
         text_option("--cleanup", "COMMAND", "A shell command to run once after, unmeasured", workload.cleanup),
         text_option("--input", "FILE", "Standard input of every run (default /dev/null)", workload.input),
-        flag("--show-output", "Let the command print to pmubench's own output", measure.show_output),
+        flag("--show-output",
+             "Let the command print to pmubench's own output; keep reports for programs apart with --export",
+             measure.show_output),
         {"--cpu", "LIST", "Keep the command on these CPUs, such as 2 or 0,4-7",
          [&measure](const std::string& list) {
              CpuSet::parse(list);
@@ -77,26 +79,19 @@ Options MeasureSettings::options() {
     append(all, profile_options(measure.profile));
     append(all, repetition_options(measure, workload));
     append(all, execution_options(measure, workload));
-    append(all,
-           {
-               text_option("--name", "NAME", "The benchmark's name (default: its command)", workload.key.benchmark),
-               {"--label", "KEY=VALUE", "A further part of the benchmark's identity; repeatable",
-                [this](const std::string& text) {
-                    const auto label = parse_assignment(text);
-                    check_label_name(label.first);
-                    workload.key.labels[label.first] = label.second;
-                }},
-               text_option("--commit", "COMMIT", "The commit that is measured (default: git's HEAD)", commit),
-               text_option("--machine", "NAME", "The class of machine (default: the CPU model)", machine),
-               text_option("-o,--output", "FILE", "Save the full result, every run included", output),
-           });
+    append(all, {
+                    text_option("--name", "NAME",
+                                "The benchmark's name, which may hold a --parameter's {NAME} (default: its command)",
+                                workload.key.benchmark),
+                    label_option(workload.key.labels),
+                    text_option("--commit", "COMMIT", "The commit that is measured (default: git's HEAD)", commit),
+                    text_option("--machine", "NAME", "The class of machine (default: the CPU model)", machine),
+                    output_option("Save the full result, every run included", output),
+                });
     return all;
 }
 
 void MeasureSettings::check() const {
-    if (output == "-") {
-        throw Error("--output needs a file; for standard output, write /dev/stdout");
-    }
     if (!output.empty()) {
         check_writable(output);
     }

@@ -4,7 +4,6 @@
 #include "collector/cli/report_options.h"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -38,15 +37,9 @@ std::string title_within(const std::string& title, std::size_t width) {
     return text.substr(0, end) + std::string(ellipsis.substr(0, width));
 }
 
-std::size_t progress_width() {
-    winsize size{};
-    // One column stays free, since some terminals wrap as soon as the last is written.
-    return (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80) - 1;
-}
-
 } // namespace
 
-std::string progress_line(const Progress& progress, std::size_t width, bool colour) {
+std::string progress_line(const Progress& progress, std::size_t width) {
     std::string status = progress.total == 0 ? "  starting" : fmt::format("  {}/{}", progress.done, progress.total);
     if (progress.seconds_left > 0) {
         status += fmt::format("  {} left", time_left_text(progress.seconds_left));
@@ -60,8 +53,8 @@ std::string progress_line(const Progress& progress, std::size_t width, bool colo
         return title_within(progress.title, room) + status;
     }
     const std::size_t filled = cells * std::min(progress.done, progress.total) / progress.total;
-    return fmt::format("{}  [{}{}{}{}]{}", title_within(progress.title, room - cells - 4), colour ? "\x1b[32m" : "",
-                       std::string(filled, '#'), colour ? "\x1b[0m" : "", std::string(cells - filled, '.'), status);
+    return fmt::format("{}  [\x1b[32m{}\x1b[0m{}]{}", title_within(progress.title, room - cells - 4),
+                       std::string(filled, '#'), std::string(cells - filled, '.'), status);
 }
 
 ProgressBar::ProgressBar(Console& console, bool hidden)
@@ -74,7 +67,9 @@ void ProgressBar::show(const Progress& progress) {
     if (!visible_ || (is_fresh && progress.done > 0)) {
         return;
     }
-    stream_ << erase_progress_line + progress_line(progress, progress_width(), true) << std::flush;
+    // One column stays free, since some terminals wrap as soon as the last is written.
+    const std::size_t width = terminal_columns(STDERR_FILENO).value_or(80) - 1;
+    stream_ << erase_progress_line + progress_line(progress, width) << std::flush;
     drawn_at_ = now;
     title_ = progress.title;
 }

@@ -27,6 +27,6 @@ class ProgressBar {
 };
 
 // The text of the bar, which takes at most `width` columns.
-std::string progress_line(const Progress& progress, std::size_t width, bool colour);
+std::string progress_line(const Progress& progress, std::size_t width);
 
 } // namespace pmubench

@@ -2,6 +2,7 @@
 #include "analysis/io/result_file.h"
 #include "collector/cli/input_options.h"
 #include "collector/cli/report_options.h"
+#include "collector/cli/result_options.h"
 
 #include <memory>
 
@@ -12,8 +13,21 @@ struct ReportCommandSettings {
     ReadOptions read;
     ViewSettings view;
     OutputSettings output;
-    std::string saved_path;
+    Labels labels;
+    std::string commit, machine, saved_path;
 };
+
+Result identified_result(const std::vector<std::string>& files, const ReportCommandSettings& settings) {
+    Result result = read_merged(files, settings.read);
+    add_labels(result, settings.labels);
+    if (!settings.commit.empty()) {
+        result.context.commit = settings.commit;
+    }
+    if (!settings.machine.empty()) {
+        result.context.machine = settings.machine;
+    }
+    return result;
+}
 
 ExitCode report_files(const ReportCommandSettings& settings, const Invocation& invocation) {
     const std::vector<std::string> files = invocation.files();
@@ -25,7 +39,7 @@ ExitCode report_files(const ReportCommandSettings& settings, const Invocation& i
     }
     settings.output.check(files);
     settings.output.check({settings.saved_path});
-    Result result = read_merged(files, settings.read);
+    Result result = identified_result(files, settings);
     settings.view.apply(result);
     settings.view.require_matches(result);
     if (!settings.saved_path.empty()) {
@@ -46,11 +60,15 @@ Command report_command() {
                     .examples = {"pmubench report base.json", "pmubench report perf-stat.txt -o converted.json",
                                  "pmubench report part-*.json -o all.json --export all.html",
                                  "pmubench report base.json --per-run --format csv"},
-                    .options = {text_option("-o,--output", "FILE", "Save the merged result", settings->saved_path),
+                    .options = {output_option("Save the merged result, in pmubench's own format", settings->saved_path),
                                 flag("--per-run", "In CSV, one row for each run: the plain table",
                                      settings->output.report.per_run)},
                     .run = [settings](const Invocation& invocation) { return report_files(*settings, invocation); }};
     append(command.options, read_options(settings->read));
+    append(command.options,
+           {label_option(settings->labels),
+            text_option("--commit", "COMMIT", "The commit that was measured", settings->commit),
+            text_option("--machine", "NAME", "The class of machine that measured it", settings->machine)});
     append(command.options, settings->view.options());
     append(command.options, settings->output.options());
     return command;

@@ -2,6 +2,9 @@
 
 #include "analysis/io/file.h"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <filesystem>
 
@@ -14,8 +17,16 @@ bool wants_colour(bool is_terminal) {
            (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
+std::optional<std::size_t> terminal_columns(int descriptor) {
+    winsize size{};
+    if (ioctl(descriptor, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) {
+        return std::nullopt;
+    }
+    return size.ws_col;
+}
+
 Option text_or_json_option(Format& target) {
-    return {"--format", "FORMAT", "text or json", [&target](const std::string& name) {
+    return {"--format", "text|json", "The report on standard output", [&target](const std::string& name) {
                 target = parse_format(name);
                 if (target != Format::text && target != Format::json) {
                     throw Error("this command prints text or json");
@@ -25,7 +36,7 @@ Option text_or_json_option(Format& target) {
 
 Options OutputSettings::options() {
     return {
-        {"--format", "FORMAT", "The report on standard output: text, json, csv, markdown, latex, html or junit",
+        {"--format", "text|json|csv|markdown|latex|html|junit", "The report on standard output",
          [this](const std::string& name) { format = parse_format(name); }},
         {"--export", "FILE", "Write the report to a file too, in the format of its extension; repeatable",
          [this](const std::string& path) {
@@ -60,6 +71,7 @@ void OutputSettings::emit(const Report& content, Console& console) const {
     }
     ReportOptions shown = report;
     shown.colour = wants_colour(console.out_is_terminal);
+    shown.columns = console.out_is_terminal ? terminal_columns(STDOUT_FILENO) : std::nullopt;
     write_report(console.out, content, format, shown);
 }
 

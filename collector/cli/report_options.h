@@ -21,5 +21,6 @@ struct OutputSettings {
 Option text_or_json_option(Format& target);
 
 bool wants_colour(bool is_terminal);
+std::optional<std::size_t> terminal_columns(int descriptor);
 
 } // namespace pmubench

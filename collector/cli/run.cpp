@@ -53,9 +53,10 @@ ExitCode run_and_report(RunSettings& settings, const Invocation& invocation) {
     settings.measuring.check();
     settings.output.check({settings.measuring.output, settings.baseline});
     settings.gate.selection = settings.view.selection;
+    settings.measuring.measure.mentioned = mentioned_metrics(settings.gate);
     std::optional<Result> baseline;
     if (!settings.baseline.empty()) {
-        settings.view.apply(baseline.emplace(read_result(settings.baseline)));
+        settings.view.apply(baseline.emplace(read_result(settings.baseline, settings.reading)));
     }
     ProgressBar bar(invocation.console, settings.output.report.quiet || settings.measuring.measure.show_output);
     const auto report = [&](Result& result) { return report_run(settings, result, baseline, invocation.console); };
@@ -70,6 +71,7 @@ ExitCode run_and_report(RunSettings& settings, const Invocation& invocation) {
 Options RunSettings::options() {
     Options all = measuring.options();
     all.push_back(text_option("--baseline", "FILE", "Compare with this saved result straight away", baseline));
+    append(all, options_named(read_options(reading), {"--input-format"}));
     append(all, gate_options(gate));
     all.push_back(config_option(gate, view.definitions));
     append(all, view.options());

@@ -11,6 +11,7 @@ namespace pmubench {
 struct RunSettings {
     MeasureSettings measuring;
     std::string baseline;
+    ReadOptions reading;
     GateOptions gate;
     ViewSettings view;
     OutputSettings output;

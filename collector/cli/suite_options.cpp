@@ -65,7 +65,7 @@ Suite SuiteSettings::suite_of(const std::vector<Workload>& sides) const {
     for (const Workload& workload : sides) {
         benchmark.sides.push_back({workload});
     }
-    return {.benchmarks = {benchmark}};
+    return {.named = defaults.was_given("name"), .benchmarks = {benchmark}};
 }
 
 } // namespace pmubench

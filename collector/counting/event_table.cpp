@@ -119,17 +119,17 @@ class MetricInputs {
 void mark_gated_and_shown(EventTable& table, const EventSelection& selection, const EventNeeds& needs) {
     const MetricInputs inputs(table, selection.definitions);
     std::vector<std::string> gates = needs.gates;
-    std::vector<std::string> own_formulas;
+    std::vector<std::string> mentioned = needs.mentioned;
     for (const Definition& definition : selection.definitions) {
         if (needs.gates.empty() && definition.info.gated) {
             gates.push_back(definition.name);
         }
         if (find_standard_ratio(definition.name) == nullptr) {
-            own_formulas.push_back(definition.name);
+            mentioned.push_back(definition.name);
         }
     }
     const std::set<std::size_t> gated = inputs.events_behind(gates);
-    const std::set<std::size_t> read = inputs.events_behind(own_formulas);
+    const std::set<std::size_t> read = inputs.events_behind(mentioned);
     std::set<std::string> names;
     for (std::size_t index = 0; index < table.events.size(); ++index) {
         CountedEvent& counted = table.events[index];

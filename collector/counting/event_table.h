@@ -30,9 +30,10 @@ struct EventTable {
 };
 
 struct EventNeeds {
-    std::vector<std::string> gates; // empty for the default gates
-    bool asked_for_metrics = false; // with -M: the events are not just the default ones
-    bool regions = false;           // `cpu-time` becomes an event, and what wait4 tells is of no use
+    std::vector<std::string> gates;     // empty for the default gates
+    bool asked_for_metrics = false;     // with -M: the events are not just the default ones
+    bool regions = false;               // `cpu-time` becomes an event, and what wait4 tells is of no use
+    std::vector<std::string> mentioned; // metrics whose events are shown even where they cannot be counted
 };
 
 // Tries each event, and settles how it is counted.

@@ -79,8 +79,10 @@ SuiteSide side_at_point(SuiteSide side, const Labels& point, const Suite& suite)
                 kind == TemplateKind::shell ? fill_shell_placeholders(text, values) : fill_placeholders(text, values);
         });
     }
-    if (!suite.path.empty()) {
+    if (!suite.path.empty() || (suite.named && !point.empty())) {
         side.workload.key.benchmark = fill_placeholders(side.workload.key.benchmark, point);
+    }
+    if (!suite.path.empty()) {
         place_in_suite(side, suite.path);
     }
     return side;

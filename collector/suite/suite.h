@@ -35,6 +35,7 @@ struct SuiteBenchmark {
 struct Suite {
     std::string path;      // empty for the command line
     bool by_shell = false; // the last word of each command is a script for the shell
+    bool named = false;    // with --name, and not after a command whose placeholders should stay
     std::vector<SuiteBenchmark> benchmarks;
     Design design;
     std::vector<Note> notes;

@@ -33,6 +33,9 @@ TEST(MetricNames, APlainNameFindsItsNarrowedEvent) {
     EXPECT_TRUE(names_metric("cycles", "cycles:u"));
     EXPECT_TRUE(names_metric("instructions", "cpu_core/instructions:u/"));
     EXPECT_TRUE(names_metric("sched:sched_switch", "sched:sched_switch:u"));
+    EXPECT_TRUE(names_metric("cycles", "cycles:b:u"));
+    EXPECT_TRUE(names_metric("cycles:D", "cycles:Du"));
+    EXPECT_FALSE(names_metric("cycles:k", "cycles:ku"));
     EXPECT_FALSE(names_metric("cycles:k", "cycles:u"));
     EXPECT_FALSE(names_metric("sched", "sched:sched_switch"));
     EXPECT_EQ(plain_name("cpu/event=0x3c/u"), "cpu/event=0x3c/");

@@ -1,3 +1,4 @@
+#include "analysis/summary.h"
 #include "collector/measurement.h"
 
 #include "analysis/error.h"

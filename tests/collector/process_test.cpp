@@ -100,13 +100,13 @@ TEST(GitHead, IsWhatGitSays) {
 }
 
 TEST(ProgressLine, ShowsTheShareAndTheTimeLeft) {
-    EXPECT_EQ(progress_line({"sort", 3, 10, 125}, 79, false),
-              "sort  [########....................]  3/10  2 min 05 s left");
+    EXPECT_EQ(progress_line({"sort", 3, 10, 125}, 79),
+              "sort  [\x1b[32m########\x1b[0m....................]  3/10  2 min 05 s left");
     for (std::size_t width = 1; width < 120; ++width) {
-        const std::string line = progress_line({std::string(200, 'x') + "\n\x1b", 999, 1000, 7200}, width, false);
-        EXPECT_LE(line.size(), width);
+        const std::string line = progress_line({std::string(200, 'x') + "\n\x1b", 999, 1000, 7200}, width);
+        EXPECT_LE(line.size(), width + (contains(line, "[") ? std::string_view("\x1b[32m\x1b[0m").size() : 0));
     }
-    EXPECT_FALSE(contains(progress_line({"a\x1b[2J", 1, 2, 1}, 79, false), "\x1b"));
+    EXPECT_FALSE(contains(progress_line({"a\x1b[2J", 1, 2, 1}, 79), "\x1b[2J"));
 }
 
 TEST(ProgressLine, AppearsOnlyOnATerminal) {

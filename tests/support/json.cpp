@@ -1,11 +1,36 @@
 #include "tests/support/json.h"
 
+#include "tests/support/json_fields.h"
+
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <stdexcept>
 
 namespace pmubench::test {
+
+namespace {
+
+void collect_json_fields(const nlohmann::json& value, const std::string& path, std::set<std::string>& fields) {
+    if (!value.is_structured() || path.ends_with("labels") || path == "geomean") {
+        return;
+    }
+    for (auto item = value.begin(); item != value.end(); ++item) {
+        const std::string inner = value.is_array() ? path + "[]" : path + (path.empty() ? "" : ".") + item.key();
+        if (value.is_object()) {
+            fields.insert(inner);
+        }
+        collect_json_fields(*item, inner, fields);
+    }
+}
+
+} // namespace
+
+std::set<std::string> json_fields(const std::string& report) {
+    std::set<std::string> fields;
+    collect_json_fields(nlohmann::json::parse(report), "", fields);
+    return fields;
+}
 
 struct JsonConverter {
     static Json convert(const nlohmann::json& source) {

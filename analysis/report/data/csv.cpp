@@ -1,5 +1,6 @@
 #include "analysis/report/data/csv_writer.h"
 #include "analysis/report/data/data.h"
+#include "analysis/report/markup.h"
 #include "analysis/text.h"
 #include "analysis/timestamp.h"
 
@@ -23,7 +24,7 @@ class TidyCsv {
     CsvWriter& begin_row(const SeriesKey& key, std::string_view metric, std::string_view unit) {
         std::vector<std::string> pairs;
         for (const auto& label : key.labels) {
-            pairs.push_back(label.first + '=' + label.second);
+            pairs.push_back(backslash_before("\\;=", label.first) + '=' + backslash_before("\\;", label.second));
         }
         notes_of_row_ = codes_for(key, metric);
         return csv_ << key.benchmark << join(pairs, ";") << metric << unit;
@@ -34,9 +35,7 @@ class TidyCsv {
   private:
     std::string codes_for(const SeriesKey& key, std::string_view metric) const {
         std::set<std::string> codes;
-        const std::string title = key.title();
-        for (const std::string_view benchmark :
-             {std::string_view(), std::string_view(key.benchmark), std::string_view(title)}) {
+        for (const std::string_view benchmark : {std::string_view(), std::string_view(key.benchmark)}) {
             for (const std::string_view of_metric : {std::string_view(), metric}) {
                 if (const auto found = codes_.find({benchmark, of_metric}); found != codes_.end()) {
                     codes.insert(found->second.begin(), found->second.end());
@@ -114,6 +113,16 @@ void write_csv_of(std::ostream& out, const Trend& trend) {
                 << (changed ? change->ratio : std::nullopt) << (changed ? name_of(change->verdict) : "");
             table.end_row();
         }
+    }
+}
+
+void write_csv_of(std::ostream& out, const StoredResults& results) {
+    CsvWriter csv(out);
+    csv.titles({"id", "time", "commit", "machine", "kernel", "host", "benchmarks", "failed", "pinned"}).end_row();
+    for (const StoredResult& result : results) {
+        csv << std::to_string(result.id) << format_time(result.time) << result.commit << result.machine << result.kernel
+            << result.host << result.benchmarks << result.failed << result.pinned;
+        csv.end_row();
     }
 }
 

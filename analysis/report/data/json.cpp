@@ -116,6 +116,22 @@ void write_json_of(JsonWriter& json, const Trend& trend) {
     end_json_report(json, trend.notes);
 }
 
+void write_json_of(JsonWriter& json, const StoredResults& results) {
+    const std::optional<std::string_view> none;
+    begin_json_report(json, "history");
+    json.key("rows").begin_array();
+    for (const StoredResult& result : results) {
+        json.begin_object().field("benchmark", none).key("labels").object(Labels{});
+        json.field("metric", none).field("unit", none);
+        json.field("id", result.id).field("time", format_time(result.time));
+        json.field("commit", unless_empty(result.commit)).field("machine", result.machine);
+        json.field("kernel", unless_empty(result.kernel)).field("host", unless_empty(result.host));
+        json.field("benchmarks", result.benchmarks).field("failed", result.failed).field("pinned", result.pinned).end();
+    }
+    json.end();
+    end_json_report(json, {});
+}
+
 } // namespace
 
 void write_json(std::ostream& out, const Report& report) {

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <ostream>
-#include <utility>
 
 namespace pmubench {
 namespace {
@@ -85,17 +84,20 @@ JunitCase case_of(const ComparisonRow& row) {
                 figure_line("multiplex", row.multiplex)};
 }
 
+// A report whose cases all pass must not hide that the whole did not.
+JunitCase verdict_case(Outcome outcome) {
+    return {"pmubench", "verdict", outcome == Outcome::inconclusive ? junit::skipped : junit::error,
+            std::string(name_of(outcome)) + ": the notes say why"};
+}
+
 void write_junit_of(std::ostream& out, const Comparison& comparison) {
     const auto is_case = [](const ComparisonRow& row) { return row.gated || row.candidate.state == State::fail; };
     std::map<std::string_view, std::size_t> endings;
     for (const ComparisonRow& row : comparison.rows) {
         endings[ending_of(row)] += is_case(row) ? 1 : 0;
     }
-    // A report whose cases all pass must not hide that the comparison did not.
     const bool unexplained = comparison.outcome != Outcome::passed && !rows_explain_outcome(comparison);
-    const JunitCase whole{"pmubench", "verdict",
-                          comparison.outcome == Outcome::inconclusive ? junit::skipped : junit::error,
-                          std::string(name_of(comparison.outcome)) + ": the notes say why"};
+    const JunitCase whole = verdict_case(comparison.outcome);
     endings[whole.ending] += unexplained ? 1 : 0;
     write_junit_head(out, endings);
     if (unexplained) {
@@ -112,10 +114,6 @@ void write_junit_of(std::ostream& out, const Comparison& comparison) {
 void add_to_case(JunitCase& test, const SummaryRow& row) {
     const std::string& metric = row.column->metric;
     const Statistics& figures = row.statistics;
-    if (row.state == State::fail) {
-        test.ending = junit::error;
-        test.message = row.series->failures.empty() ? metric + " is fail" : row.series->failures.front().cause;
-    }
     if (row.state || !figures.mean) {
         test.figures += fmt::format("{}: {}\n", metric, row.state ? name_of(*row.state) : name_of(figures.missing));
     } else {
@@ -124,18 +122,35 @@ void add_to_case(JunitCase& test, const SummaryRow& row) {
     }
 }
 
-void write_junit_of(std::ostream& out, const Summary& summary) {
-    std::vector<JunitCase> cases;
-    const Series* current = nullptr;
-    for (const SummaryRow& row : summary.rows) {
-        if (row.series->key.is_function()) {
-            continue;
-        }
-        if (std::exchange(current, row.series) != row.series) {
-            cases.push_back({row.series->key.title(), "run"});
-        }
-        add_to_case(cases.back(), row);
+// It goes by the series, since --select may have left out the row with its state.
+JunitCase case_of(const Series& series) {
+    if (!has_failed(series)) {
+        return {series.key.title(), "run"};
     }
+    return {series.key.title(), "run", junit::error,
+            series.failures.empty() ? "its state is fail" : series.failures.front().cause};
+}
+
+std::vector<JunitCase> cases_of(const Summary& summary) {
+    std::vector<JunitCase> cases;
+    auto row = summary.rows.begin();
+    for (const Series& series : summary.result->series) {
+        JunitCase test = case_of(series);
+        for (; row != summary.rows.end() && row->series == &series; ++row) {
+            add_to_case(test, *row);
+        }
+        if (!series.key.is_function()) {
+            cases.push_back(std::move(test));
+        }
+    }
+    if (measuring_failed(*summary.result) && std::ranges::none_of(summary.result->series, has_failed)) {
+        cases.push_back(verdict_case(Outcome::failed));
+    }
+    return cases;
+}
+
+void write_junit_of(std::ostream& out, const Summary& summary) {
+    const std::vector<JunitCase> cases = cases_of(summary);
     std::map<std::string_view, std::size_t> endings;
     for (const JunitCase& test : cases) {
         ++endings[test.ending];

@@ -56,7 +56,7 @@ void Terminal::end_line() {
 
 void Terminal::paragraph(std::string_view text, std::size_t indent, Tone tone) {
     if (column_ > indent) {
-        const std::string_view first = wrap(text, page_width - std::min(column_, page_width - 2)).front();
+        const std::string_view first = wrap(text, width() - std::min(column_, width() - 2)).front();
         put(first, tone).end_line();
         text.remove_prefix(first.size());
         text.remove_prefix(text.starts_with(' ') ? 1 : 0);
@@ -64,7 +64,7 @@ void Terminal::paragraph(std::string_view text, std::size_t indent, Tone tone) {
             return;
         }
     }
-    for (const std::string_view line : wrap(text, page_width - indent)) {
+    for (const std::string_view line : wrap(text, width() - indent)) {
         move_to(indent).put(line, tone).end_line();
     }
 }

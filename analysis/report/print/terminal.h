@@ -2,9 +2,11 @@
 
 #include "analysis/report/document.h"
 
+#include <algorithm>
+
 namespace pmubench {
 
-inline constexpr std::size_t page_width = 100;
+inline constexpr std::size_t narrowest_page = 80, widest_page = 100;
 
 // Writes lines of printable text, in colour where that is wanted, with no spaces at their ends.
 class Terminal {
@@ -12,6 +14,9 @@ class Terminal {
     Terminal(std::ostream& out, const PrintOptions& options) : out_(out), options_(options) {}
 
     bool details() const { return options_.details; }
+    std::size_t width() const {
+        return std::clamp(options_.columns.value_or(widest_page), narrowest_page, widest_page);
+    }
 
     Terminal& put(std::string_view text, Tone tone = Tone::plain);
     Terminal& move_to(std::size_t column); // stays put when it is past that column

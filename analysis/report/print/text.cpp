@@ -10,7 +10,7 @@ namespace {
 
 void print_text_title(Terminal& terminal, std::string_view title, Tone tone) {
     if (!title.empty()) {
-        terminal.put(elide(printable(title), page_width), tone == Tone::plain ? Tone::strong : tone).end_line();
+        terminal.paragraph(elide(printable(title), widest_page), 0, tone == Tone::plain ? Tone::strong : tone);
     }
 }
 
@@ -22,7 +22,7 @@ void print_text_facts(Terminal& terminal, const std::vector<Fact>& facts) {
     const std::size_t indent = widest + 4;
     for (const Fact& fact : facts) {
         terminal.move_to(2).put(fact.name, Tone::faint);
-        terminal.paragraph(elide(printable(fact.value), 3 * page_width), indent);
+        terminal.paragraph(elide(printable(fact.value), 3 * terminal.width()), indent);
     }
 }
 
@@ -43,12 +43,12 @@ void print_text_section(Terminal& terminal, const Section& section) {
 
 void print_text_note(Terminal& terminal, const DocumentNote& note) {
     const std::vector<std::string_view> lines = split(note.message, '\n');
-    const std::string subject = note.subject.empty() ? "" : elide(printable(note.subject), page_width) + ": ";
+    const std::string subject = note.subject.empty() ? "" : elide(printable(note.subject), terminal.width()) + ": ";
     terminal.move_to(2).put("[" + elide(printable(note.code), 40) + "]", note.tone).put(" ");
     terminal.paragraph(subject + printable(lines.empty() ? "" : lines.front()), 4);
     for (std::size_t i = 1; i < lines.size(); ++i) {
         const std::string line = printable(lines[i]);
-        for (const std::string_view part : wrap(line, page_width - 6)) {
+        for (const std::string_view part : wrap(line, terminal.width() - 6)) {
             terminal.move_to(4).put("│", Tone::faint).move_to(6).put(part).end_line();
         }
     }

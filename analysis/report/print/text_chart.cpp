@@ -29,7 +29,7 @@ std::size_t step_at(double place, std::size_t steps) {
 
 void print_plot_title(Terminal& terminal, const std::string& title) {
     terminal.gap();
-    terminal.put(elide(printable(title), page_width), Tone::strong).end_line();
+    terminal.put(elide(printable(title), terminal.width()), Tone::strong).end_line();
 }
 
 void print_text_stacks(Terminal& terminal, const StackChart& chart) {
@@ -38,6 +38,7 @@ void print_text_stacks(Terminal& terminal, const StackChart& chart) {
     for (const auto& bar : chart.bars) {
         label_width = std::min<std::size_t>(std::max(label_width, width_of(printable(bar.label))), 30);
     }
+    const std::size_t bar_width = std::min(plot_width, terminal.width() - label_width - 4);
     for (std::size_t i = 0; i < chart.bars.size() && (terminal.details() || i < 12); ++i) {
         const auto& bar = chart.bars[i];
         terminal.move_to(2).put(elide(printable(bar.label), label_width)).move_to(label_width + 4);
@@ -45,7 +46,7 @@ void print_text_stacks(Terminal& terminal, const StackChart& chart) {
         std::size_t drawn = 0;
         for (std::size_t part = 0; part < bar.shares.size(); ++part) {
             total = std::min(1.0, total + std::max(0.0, bar.shares[part].value_or(0)));
-            const std::size_t end = step_at(total, plot_width + 1);
+            const std::size_t end = step_at(total, bar_width + 1);
             terminal.put(repeated(stack_symbols.at(part), end - drawn), tone_of_part(part));
             drawn = end;
         }
@@ -91,7 +92,7 @@ class TextCurves {
         }
         for (std::size_t curve = 0; chart_.curves.size() > 1 && curve < chart_.curves.size(); ++curve) {
             terminal.move_to(plot_left).put(curve_symbols.at(curve)).move_to(plot_left + 2);
-            terminal.put(elide(printable(chart_.curves[curve].label), page_width - plot_left - 2)).end_line();
+            terminal.put(elide(printable(chart_.curves[curve].label), terminal.width() - plot_left - 2)).end_line();
         }
     }
 

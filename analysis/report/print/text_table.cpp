@@ -90,7 +90,7 @@ class TextTable {
         }
         std::erase_if(columns_, [](const TextColumn& column) { return column.width == 0; });
         for (TextColumn& column : columns_) {
-            column.width = std::min(std::max(column.width, width_of(column.title)), page_width);
+            column.width = std::min(std::max(column.width, width_of(column.title)), terminal_.width());
         }
     }
 
@@ -105,7 +105,7 @@ class TextTable {
     }
 
     void fit() {
-        if (place() > page_width && table_.grouped && columns_.size() > 1 && columns_.front().index == 0) {
+        if (place() > terminal_.width() && table_.grouped && columns_.size() > 1 && columns_.front().index == 0) {
             columns_.erase(columns_.begin());
             headed_ = true;
         }
@@ -113,7 +113,7 @@ class TextTable {
         const auto slack = [](const TextColumn& column) {
             return std::pair(column.elastic() && column.width > 12, column.width);
         };
-        while (place() > page_width) {
+        while (place() > terminal_.width()) {
             const auto widest = std::max_element(columns_.begin(), columns_.end(),
                                                  [&](const auto& a, const auto& b) { return slack(a) < slack(b); });
             if (widest->width <= 2) {
@@ -136,7 +136,7 @@ class TextTable {
     }
 
     void print_alone(const std::string& name, std::size_t indent, Tone tone) {
-        terminal_.paragraph(terminal_.details() ? name : elide(name, page_width - indent), indent, tone);
+        terminal_.paragraph(terminal_.details() ? name : elide(name, terminal_.width() - indent), indent, tone);
     }
 
     void print_row(Row row) {

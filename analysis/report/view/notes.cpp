@@ -1,5 +1,6 @@
 #include "analysis/report/numbers.h"
 #include "analysis/report/view/parts.h"
+#include "analysis/summary.h"
 #include "analysis/text.h"
 
 #include <algorithm>
@@ -37,7 +38,7 @@ std::string subjects_in_brief(std::vector<std::string> subjects) {
 }
 
 bool is_failure_note(const Note& note) {
-    return note.code == "run-failed";
+    return note.code == run_failed_code;
 }
 
 std::vector<MergedNote> merge_like_notes(const std::vector<Note>& notes, bool quiet, std::string_view only_benchmark) {

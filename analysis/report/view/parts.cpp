@@ -15,7 +15,8 @@ std::string_view display_unit(std::string_view metric, std::string_view unit) {
         return unit;
     }
     const std::string_view name = plain_name(metric);
-    const bool share = name.ends_with("-rate") || name.starts_with("topdown-") || describe_metric(name).share;
+    // Not every "-rate": a user's `fault-rate` may well be per second.
+    const bool share = name.ends_with("-miss-rate") || name.ends_with("-stall-rate") || name.starts_with("topdown-");
     return share ? percent_unit : unit;
 }
 

@@ -1,3 +1,4 @@
+#include "analysis/report/markup.h"
 #include "analysis/text.h"
 #include "collector/cli/manual/manual.h"
 
@@ -8,9 +9,6 @@ namespace {
 
 // The words that an option takes, where they are few. A value name such as "function|line" lists them itself.
 std::string choices_of(const Option& option) {
-    if (option.names == "--format" && option.value_name == "FORMAT") {
-        return "text json csv markdown latex html junit";
-    }
     if (option.value_name.find('|') == std::string::npos) {
         return "";
     }
@@ -20,15 +18,9 @@ std::string choices_of(const Option& option) {
 
 // For use inside single quotes, in a description of _arguments or _values.
 std::string zsh_description(std::string_view text) {
-    std::string escaped;
-    for (const char letter : text) {
-        if (letter == '\'') {
-            escaped += "'\\''";
-        } else {
-            escaped.append(std::string_view("[]:\\").find(letter) == std::string_view::npos ? 0 : 1, '\\') += letter;
-        }
-    }
-    return escaped;
+    const std::string escaped = backslash_before("[]:\\", text);
+    const std::vector<std::string_view> unquoted = split(escaped, '\'');
+    return join({unquoted.begin(), unquoted.end()}, "'\\''");
 }
 
 std::string zsh_function_name(const std::string& path) {

@@ -32,12 +32,18 @@ Measuring failed: a command crashed or timed out, or an event named with \-e can
 .B 4
 Inconclusive: a gated metric was too noisy, or a gated metric or a benchmark of the baseline is gone.
 .TP
+.B 125
+With ab \-\-bisect, in place of 2, 3 and 4.
+.TP
 .B 130
 Interrupted; the finished runs are saved.
 .SH ENVIRONMENT
 .TP
 .B NO_COLOR
-Turns colour off.
+Turns colour and the progress bar off.
+.TP
+.B PMUBENCH_PRESETS
+Files with further events, metrics and presets.
 .SH SEE ALSO
 .BR perf\-stat (1),
 .BR perf_event_open (2).

@@ -150,6 +150,11 @@ TEST(CsvReport, RunsReadBackWithTheirStatesReasonsLabelsAndContext) {
     EXPECT_EQ(back.context.time, result.context.time);
 }
 
+TEST(CsvReport, ALabelCannotPassForTwo) {
+    const Result result = result_of({series_of("x", {{"y", {1}}}, {{"a=", "1;b=\\"}})});
+    EXPECT_TRUE(contains(render_summary(result, Format::csv), R"(x,"a\==1\;b=\\",y)"));
+}
+
 TEST(CsvReport, AnyValueReadsBackExactly) {
     std::mt19937 random(4);
     std::vector<double> values(500);
@@ -173,6 +178,17 @@ TEST(JunitReport, HasOneCasePerGatedComparison) {
     EXPECT_EQ(count_parts(xml, "<testcase "), 5U);
     EXPECT_TRUE(in_order(xml, {R"(classname="b2" name="wall-time")", "<failure", "from 3.000 ms to 6.000 ms (+100%)",
                                R"(classname="b4")", "<skipped"}));
+}
+
+TEST(JunitReport, ASummaryShowsEveryFailureWhateverIsSelected) {
+    Result result = result_of(
+        {series_of("good", {{"wall-time", {1}}}), with_state({{"unbuilt"}}, metrics::compile_status, State::fail)});
+    const Summary times = summarize(result, {"wall-time"});
+    EXPECT_TRUE(in_order(render(&times, Format::junit), {R"(tests="2" failures="0" errors="1")", "unbuilt", "<error"}));
+
+    result.series.pop_back();
+    result.notes.push_back({event_unavailable_code, "no counter"});
+    EXPECT_TRUE(in_order(render_summary(result, Format::junit), {R"(errors="1")", R"(name="verdict")", "<error"}));
 }
 
 TEST(JunitReport, IsRefusedWhereNothingPassesOrFails) {

@@ -115,6 +115,12 @@ TEST(SummaryView, TopDownSharesBecomeAStackedBar) {
     EXPECT_TRUE(contains(render_summary(result, Format::html), R"(<rect class="part c3" x="75.00%" width="25.00%")"));
 }
 
+TEST(SummaryView, OnlySharesArePercentages) {
+    Result result = result_of({series_of("x", {{"fault-rate", {2500}}, {"cache-miss-rate", {0.25}}})});
+    result.metrics["fault-rate"].unit = result.metrics["cache-miss-rate"].unit = units::ratio;
+    EXPECT_TRUE(in_order(render_summary(result), {"2,500\n", "25.0%\n"}));
+}
+
 TEST(SummaryView, NothingAtAllIsStillAReport) {
     const Result nothing;
     const Comparison no_rows;

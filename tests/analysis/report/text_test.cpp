@@ -1,4 +1,6 @@
 #include "analysis/report/document.h"
+#include "analysis/report/width.h"
+#include "analysis/text.h"
 #include "tests/analysis/report/reports.h"
 
 #include <random>
@@ -97,6 +99,14 @@ TEST(TextReport, ColourAddsNothingButEscapes) {
         coloured.erase(at, coloured.find('m', at) + 1 - at);
     }
     EXPECT_EQ(coloured, render_comparison(before, after));
+}
+
+TEST(TextReport, FitsANarrowerTerminal) {
+    for (const std::string& report : hostile_reports(Format::text, {.columns = 80})) {
+        for (const std::string_view line : split(report, '\n')) {
+            EXPECT_LE(width_of(line), 80U) << line;
+        }
+    }
 }
 
 TEST(TextReport, DoesNotDependOnTheLocale) {

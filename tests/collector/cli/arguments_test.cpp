@@ -22,16 +22,17 @@ class Arguments : public testing::Test {
 };
 
 TEST_F(Arguments, KeepsOrderAndLeavesValuesAlone) {
-    EXPECT_EQ(parse({"a", "-qe[x,y]", "-", "--events=k=v", "--events", "", "b c"}),
+    EXPECT_EQ(parse({"a", "-qe[x,y]", "-", "--events=k=v", "--events", "-q", "b c"}),
               (std::vector<std::string>{"a", "-", "b c"}));
     EXPECT_TRUE(quiet);
-    EXPECT_EQ(events, (std::vector<std::string>{"[x,y]", "k=v", ""}));
+    EXPECT_EQ(events, (std::vector<std::string>{"[x,y]", "k=v", "-q"}));
 }
 
 TEST_F(Arguments, NamesTheOptionAndTheCause) {
     EXPECT_EQ(refusal({"--event", "x"}), "unknown option '--event'; did you mean '--events'?");
     EXPECT_TRUE(contains(refusal({"-z"}), "unknown option '-z'"));
     EXPECT_EQ(refusal({"--runs"}), "--runs needs a value");
+    EXPECT_EQ(refusal({"--events="}), "--events: the value is empty");
     EXPECT_EQ(refusal({"--quiet=yes"}), "--quiet takes no value");
     EXPECT_EQ(refusal({"-r", "0"}), "--runs: expected a whole number from 1 to 1000000000, not '0'");
 }
@@ -43,9 +44,10 @@ void expect_helpful(const Command& command, const std::string& path) {
         const auto same_name = [&](const Option& other) { return other.names == option.names; };
         EXPECT_EQ(std::count_if(command.options.begin(), command.options.end(), same_name), 1) << option.names;
     }
-    std::istringstream help(help_text(command, path));
+    const std::string text = help_text(command, path);
+    std::istringstream help(text.substr(0, text.find("\nExamples:")));
     for (std::string line; std::getline(help, line);) {
-        EXPECT_LE(line.size(), 100U) << line;
+        EXPECT_LE(line.size(), 80U) << line;
     }
     for (const Command& subcommand : command.subcommands) {
         expect_helpful(subcommand, path + ' ' + subcommand.name);

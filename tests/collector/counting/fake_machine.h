@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/derive.h"
-#include "analysis/statistics.h"
+#include "analysis/summary.h"
 #include "collector/measurement.h"
 #include "tests/support/fake_kernel.h"
 #include "tests/support/support.h"

@@ -193,7 +193,11 @@ TEST_F(Scheduling, AnyOrderOnAnyMachineGivesTheTrueCounts) {
         std::shuffle(events.begin(), events.end(), random);
         run(join(events, ","));
         SCOPED_TRACE(join(events, ","));
-        EXPECT_NEAR(of("r101").mean.value_or(0), 12 * 0x102, 1e-6);
+        for (const std::string& event : events) {
+            if (event.starts_with('r')) {
+                EXPECT_NEAR(of(event).mean.value_or(0), 12 * (std::stoi(event.substr(1), nullptr, 16) + 1), 1e-6);
+            }
+        }
         EXPECT_NEAR(of("ipc").mean.value_or(0), 2, 1e-9);
         EXPECT_NEAR(of("branch-misses").mean.value_or(0), 12 * 6, 1e-6);
         EXPECT_EQ(of("instructions").multiplex, 1);
