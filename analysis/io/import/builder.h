@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/result.h"
+#include "analysis/units.h"
 
 namespace pmubench {
 
@@ -38,15 +39,6 @@ class ResultBuilder {
 
 // Pools the blocks or documents of one file; empty when there are none.
 std::vector<Result> as_one_result(std::vector<Result> parts);
-
-// A unit as a file spells it, in pmubench's terms: "ms" is 0.001 seconds. One that fits none of ours keeps its name.
-struct UnitScale {
-    std::string unit;
-    double multiplier = 1, divisor = 1; // apart, so that 100 ms is exactly 0.1 s
-
-    double apply(double value) const { return value * multiplier / divisor; }
-};
-UnitScale unit_scale(std::string_view spelling);
 
 // A time that the format exists to report, and which is therefore gated.
 MetricInfo gated_time();
