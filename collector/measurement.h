@@ -19,6 +19,7 @@ struct RunInspection {
     std::string_view standard_output, standard_error;
     std::vector<std::pair<std::string, Reading>> readings; // the run's; they may be changed, removed or added to
     std::string failure;                                   // set to fail the run
+    bool truncated = false;                                // the start of the output is gone
 };
 
 // One thing to measure.
@@ -36,7 +37,20 @@ struct Workload {
     std::function<void(RunInspection&)> inspect;
 
     Process process() const;
+    // Another command, to run unmeasured in the same directory and environment and under the same time limit.
+    Process beside(std::vector<std::string> other) const;
+    // The file that it executes, seen from pmubench's own directory; empty when there is none.
+    std::string program_file() const;
+    // Sees each run after the inspectors that are there already, unless they failed it.
+    void add_inspector(std::function<void(RunInspection&)> inspector);
 };
+
+// The state, the times and the memory that come with every run, and from no counter.
+bool is_always_measured(std::string_view metric);
+// The series with this key, added if need be.
+Series& series_in(Result& result, const SeriesKey& key);
+// Marks a workload that could not be run as failed.
+void record_failure(Result& result, const Workload& workload, Failure failure);
 
 struct MeasureOptions {
     EventRequest events;

@@ -108,6 +108,7 @@ Measurement::Runs::Attempt Measurement::Runs::judge(const Execution& execution, 
     RunInspection inspection{execution.output.standard_output, execution.output.standard_error,
                              readings_of(execution, layout, shared.table, shared.options.regions)};
     if (workload.inspect) {
+        inspection.truncated = execution.output.truncated;
         workload.inspect(inspection);
     }
     if (!inspection.failure.empty()) {

@@ -94,6 +94,14 @@ std::string quote_words(const std::vector<std::string>& words) {
     return line;
 }
 
+std::string with_percent_doubled(std::string_view path) {
+    std::string pattern;
+    for (const char c : path) {
+        pattern.append(c == '%' ? 2 : 1, c);
+    }
+    return pattern;
+}
+
 std::vector<std::string> shell_command(const std::string& script) {
     return {"/bin/sh", "-c", script};
 }

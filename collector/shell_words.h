@@ -13,6 +13,9 @@ std::vector<std::string> split_words(std::string_view text);
 std::string quote_word(std::string_view word);
 std::string quote_words(const std::vector<std::string>& words);
 
+// A path for a file-name pattern of Slurm or Valgrind, in which "%" starts a symbol.
+std::string with_percent_doubled(std::string_view path);
+
 // {"/bin/sh", "-c", script}
 std::vector<std::string> shell_command(const std::string& script);
 

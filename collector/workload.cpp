@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
+
 namespace pmubench {
 
 Process Workload::process() const {
@@ -15,6 +18,45 @@ Process Workload::process() const {
             .environment = environment,
             .timeout = timeout,
             .capture_output = static_cast<bool>(inspect)};
+}
+
+void Workload::add_inspector(std::function<void(RunInspection&)> inspector) {
+    inspect = [earlier = std::move(inspect), later = std::move(inspector)](RunInspection& run) {
+        if (earlier) {
+            earlier(run);
+        }
+        if (run.failure.empty()) {
+            later(run);
+        }
+    };
+}
+
+Process Workload::beside(std::vector<std::string> other) const {
+    return {.command = std::move(other), .directory = directory, .environment = environment, .timeout = timeout};
+}
+
+std::string Workload::program_file() const {
+    const std::optional<std::string> program = find_program(process());
+    return program ? std::filesystem::path(directory) / *program : "";
+}
+
+bool is_always_measured(std::string_view metric) {
+    return metric == metrics::wall_time || metric == metrics::cpu_time || metric == metrics::user_time ||
+           metric == metrics::system_time || metric == metrics::max_rss || metric == metrics::exec_status;
+}
+
+Series& series_in(Result& result, const SeriesKey& key) {
+    const auto found = std::find_if(result.series.begin(), result.series.end(),
+                                    [&](const Series& series) { return series.key == key; });
+    return found != result.series.end() ? *found : result.series.emplace_back(Series{key});
+}
+
+void record_failure(Result& result, const Workload& workload, Failure failure) {
+    Series& series = series_in(result, workload.key);
+    series.column(metrics::exec_status).add(Reading::of(workload.expect_failure ? State::xfail : State::fail));
+    if (!workload.expect_failure) {
+        series.failures.push_back(std::move(failure));
+    }
 }
 
 void check_startable(const Workload& workload) {

@@ -106,17 +106,6 @@ Workload MeasureSettings::workload_for(std::vector<std::string> command) const {
     return named;
 }
 
-Result MeasureSettings::empty_result(const Collector& collector) const {
-    Result result = collector.empty_result();
-    if (!commit.empty()) {
-        result.context.commit = commit;
-    }
-    if (!machine.empty()) {
-        result.context.machine = machine;
-    }
-    return result;
-}
-
 void MeasureSettings::save(const Result& result) const {
     // An interrupt before the first run has ended is no reason to replace an earlier result with nothing.
     if (!output.empty() && !(interrupted() && result.series.empty())) {

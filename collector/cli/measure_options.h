@@ -17,8 +17,6 @@ struct MeasureSettings {
 
     // `workload` with this command, named after it unless --name was given.
     Workload workload_for(std::vector<std::string> command) const;
-    // The collector's empty result, with --commit and --machine.
-    Result empty_result(const Collector& collector) const;
     void save(const Result& result) const; // to -o, if given
     // The runs are still reported when they cannot be saved, and saved when they cannot be reported.
     ExitCode save_and_report(const Result& result, const std::function<ExitCode()>& report) const;

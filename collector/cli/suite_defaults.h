@@ -13,6 +13,7 @@ class SuiteDefaults {
     // From now on, remembers what the command line gives to these options.
     void watch(Options& options);
     bool was_given(const std::string& long_name) const { return given_.contains(long_name); }
+    const std::map<std::string, std::vector<std::string>>& given() const { return given_; }
 
     void apply(const TomlValue& table, const std::string& suite_path) const;
 

@@ -2,14 +2,14 @@
 
 #include "collector/cli/progress_bar.h"
 #include "collector/cli/suite_options.h"
-#include "collector/suite/job_runner.h"
+#include "collector/suite/request.h"
 
 namespace pmubench {
 
 // The settings of `run` or `ab`, and the two steps in which they differ.
 struct MeasuringCommand {
     const SuiteSettings& suite;
-    MeasureSettings& measuring;
+    const MeasureSettings& measuring;
     GateOptions& gate;
     ViewSettings& view;
     ProgressBar& bar;

@@ -1,9 +1,12 @@
 #include "collector/cli/suite_options.h"
 
 #include "analysis/io/config.h"
+#include "collector/shell_words.h"
 #include "collector/suite/suite_file.h"
 
 #include <fmt/core.h>
+
+#include <set>
 
 namespace pmubench {
 namespace {
@@ -24,7 +27,8 @@ void SuiteSettings::add_options(Options& all) {
     append(all, {text_option("--suite", "FILE", "Measure the benchmarks of this TOML file", path),
                  {"--parameter", "NAME=A,B", "Measure once for each value, which replaces {NAME}; repeatable",
                   [this](const std::string& text) { add_sweep_parameter(parameters, text); }},
-                 {"--harness", "NAME", "google-benchmark: measure each case of the program, per iteration",
+                 {"--harness", "google-benchmark|none",
+                  "Measure each case of the program, per iteration; none: the whole process",
                   [this](const std::string& name) { harness = parse_harness(name); }},
                  flag("--simulate", "Take repeatable counts from Valgrind's cachegrind; needs no PMU", simulate),
                  flag("--dry-run", "Print what would run, and run nothing", dry_run),
@@ -33,10 +37,34 @@ void SuiteSettings::add_options(Options& all) {
                   [this](const std::string& text) { shard = Shard::parse(text); }},
                  flag("--slurm", "Measure the suite as a Slurm job array, on exclusive nodes", slurm),
                  repeated_option("--sbatch-arg", "ARG", "An option for sbatch, such as --partition=lab; repeatable",
-                                 sbatch_arguments),
-                 {"--slurm-tasks", "N", "The most tasks in the job array (default: 1000)",
-                  [this](const std::string& text) { slurm_tasks = parse_count(text, 1); }}});
+                                 slurm_options.sbatch_arguments),
+                 {"--slurm-tasks", "N", "The most tasks in the job array (default 1000)",
+                  [this](const std::string& text) { slurm_options.most_tasks = parse_count(text, 1); }}});
     defaults.watch(all);
+}
+
+void SuiteSettings::check() const {
+    if (path.empty() && (slurm || defaults.was_given("shard"))) {
+        throw Error(fmt::format("{} needs --suite", slurm ? "--slurm" : "--shard"));
+    }
+    for (const char* option : {"sbatch-arg", "slurm-tasks"}) {
+        if (!slurm && defaults.was_given(option)) {
+            throw Error(fmt::format("--{} needs --slurm", option));
+        }
+    }
+}
+
+std::string SuiteSettings::measuring_options() const {
+    const std::set<std::string> may_change{
+        "suite",     "output", "resume", "slurm",       "sbatch-arg", "slurm-tasks",        "format", "export",
+        "artifacts", "select", "quiet",  "show-output", "baseline",   "allow-inconclusive", "bisect", "commit"};
+    std::string text;
+    for (const auto& option : defaults.given()) {
+        if (!may_change.contains(option.first)) {
+            text += fmt::format("--{} {}\n", option.first, quote_words(option.second));
+        }
+    }
+    return text;
 }
 
 Suite SuiteSettings::read(const Invocation& invocation, MeasureSettings& measuring, GateOptions& gate,

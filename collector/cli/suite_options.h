@@ -4,7 +4,8 @@
 #include "collector/cli/input_options.h"
 #include "collector/cli/measure_options.h"
 #include "collector/cli/suite_defaults.h"
-#include "collector/slurm/slurm_run.h"
+#include "collector/slurm/job_array.h"
+#include "collector/suite/plan.h"
 
 namespace pmubench {
 
@@ -15,12 +16,15 @@ struct SuiteSettings {
     Harness harness = Harness::unstated;
     bool simulate = false, dry_run = false, resume = false, slurm = false;
     Shard shard;
-    std::vector<std::string> sbatch_arguments;
-    std::size_t slurm_tasks = default_slurm_tasks;
+    SlurmOptions slurm_options;
     SuiteDefaults defaults;
 
     // Adds these options to the command's others, all of which [defaults] may then set.
     void add_options(Options& all);
+    // Throws for an option that lacks the one it belongs to.
+    void check() const;
+    // What the command line gave, less the options that a resumed run may change.
+    std::string measuring_options() const;
 
     // Reads --suite, and applies its [defaults], thresholds and metrics to the other settings.
     Suite read(const Invocation& invocation, MeasureSettings& measuring, GateOptions& gate, ViewSettings& view,

@@ -1,11 +1,9 @@
 #include "collector/harness/google_benchmark.h"
 
 #include "analysis/error.h"
+#include "analysis/io/json_reader.h"
 #include "analysis/io/read.h"
-#include "analysis/pattern.h"
 #include "analysis/statistics.h"
-#include "analysis/text.h"
-#include "collector/harness/inspection.h"
 #include "collector/shell_words.h"
 
 #include <fmt/core.h>
@@ -40,11 +38,36 @@ Reading reading_of_repetitions(const Column* column) {
     return mean ? Reading::of(*mean) : Reading::absent(Missing::not_counted);
 }
 
-// A field of the report's first row. The reader keeps no iteration counts, and every repetition has the same.
-double first_row_field(std::string_view json, std::string_view name) {
-    const std::vector<std::string_view> groups = Pattern(fmt::format(R"("{}": (\d+))", name)).match(json);
-    return groups.empty() ? 0 : parse_number(groups[1]).value_or(0);
-}
+// What a report holds that the reader of results does not keep.
+struct HarnessBookkeeping {
+    double iterations = 0, threads = 1; // of the first row; every repetition has the same
+    bool skipped = false;
+    std::string message;
+
+    explicit HarnessBookkeeping(const std::string& json) {
+        read_json(json, harness_report_name, [&](const JsonValue& document) {
+            document.for_each_field([&](std::string_view key, const JsonValue& value) {
+                if (key == "benchmarks") {
+                    value.for_each_element([&](const JsonValue& row) { read_row(row); });
+                }
+            });
+        });
+    }
+
+    void read_row(const JsonValue& row) {
+        row.for_each_field([&](std::string_view key, const JsonValue& value) {
+            if (key == "iterations" && iterations == 0) {
+                iterations = value.number();
+            } else if (key == "threads") {
+                threads = std::max(value.number(), 1.0);
+            } else if (key == "skipped") {
+                skipped = value.boolean();
+            } else if (key == "error_message" || key == "skip_message") {
+                message = value.text();
+            }
+        });
+    }
+};
 
 } // namespace
 
@@ -69,19 +92,18 @@ std::optional<HarnessCase::Report> HarnessCase::take_report(std::string& failure
         const std::string json = read_file(folder_ / harness_report_name);
         std::filesystem::remove(folder_ / harness_report_name);
         Result result = read_result_text(json, harness_report_name);
+        const HarnessBookkeeping books(json);
         if (result.series.size() != 1) {
             failure = fmt::format("the harness reported {} cases where one was asked for", result.series.size());
-        } else if (const auto& failures = result.series.front().failures; !failures.empty()) {
-            const std::string& cause = failures.front().cause; // "run 1 failed: MESSAGE"
-            failure = "the case reported" + cause.substr(std::min(cause.find(':'), cause.size()));
-            skips_ += json.find(R"("skipped": true)") != std::string::npos ? 1 : 0;
+        } else if (!result.series.front().failures.empty()) {
+            failure = "the case reported: " + books.message;
+            skips_ += books.skipped ? 1 : 0;
         } else {
             own_metrics_.merge(result.metrics);
             const Column* times = result.series.front().find(metrics::wall_time);
             const auto repetitions = static_cast<double>(times != nullptr ? times->values().size() : 0);
-            const double iterations = repetitions > 0 ? first_row_field(json, "iterations") : 0;
-            return Report{std::move(result.series.front()), iterations * repetitions,
-                          iterations / std::max(first_row_field(json, "threads"), 1.0)};
+            const double iterations = repetitions > 0 ? books.iterations : 0;
+            return Report{std::move(result.series.front()), iterations * repetitions, iterations / books.threads};
         }
     } catch (const Error& error) {
         failure = fmt::format("the harness left no report: {}", error.what());
@@ -95,9 +117,9 @@ std::optional<std::uint64_t> HarnessCase::calibrate(const std::vector<Workload>&
     std::optional<double> count;
     for (const Workload& side : sides) {
         if (!side.prepare.empty()) {
-            run_process(process_beside(side, shell_command(side.prepare)));
+            run_process(side.beside(shell_command(side.prepare)));
         }
-        Process process = process_beside(side, command_of(side, std::nullopt));
+        Process process = side.beside(command_of(side, std::nullopt));
         process.input = side.input;
         std::string failure = run_process(process).failure; // the measured runs will meet it too, and report it
         const std::optional<Report> report = failure.empty() ? take_report(failure) : std::nullopt;
@@ -114,7 +136,7 @@ HarnessCase::StartUp HarnessCase::measure_start_up(Collector& collector, Workloa
     constexpr int runs = 3;
     StartUp start_up;
     side.command = command_of(side, 1);
-    add_inspector(side, [&](RunInspection& run) {
+    side.add_inspector([&](RunInspection& run) {
         if (const std::optional<Report> report = take_report(run.failure)) {
             start_up.iterations = report->iterations;
         }
@@ -146,7 +168,7 @@ void HarnessCase::prepare(Collector& collector, std::vector<Workload>& sides) {
         const StartUp start_up = iterations_ && !interrupted() ? measure_start_up(collector, side) : StartUp{};
         side.command = command_of(side, iterations_);
         side.per_iteration = true;
-        add_inspector(side, [this, start_up](RunInspection& run) { convert(run, start_up); });
+        side.add_inspector([this, start_up](RunInspection& run) { convert(run, start_up); });
     }
 }
 

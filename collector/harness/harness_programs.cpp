@@ -1,7 +1,6 @@
 #include "collector/harness/harness_programs.h"
 
 #include "analysis/io/text_input.h"
-#include "collector/harness/inspection.h"
 #include "collector/shell_words.h"
 
 #include <cstring>
@@ -13,7 +12,7 @@ namespace pmubench {
 namespace {
 
 ProcessResult ask_harness(const Workload& program, std::initializer_list<std::string> flags) {
-    Process process = process_beside(program, program.command);
+    Process process = program.beside(program.command);
     process.command.insert(process.command.end(), flags);
     process.input = program.input;
     process.capture_output = true;

@@ -4,13 +4,13 @@
 #include "analysis/io/text_input.h"
 #include "analysis/method.h"
 #include "analysis/text.h"
-#include "collector/harness/inspection.h"
 #include "collector/shell_words.h"
 
 #include <fmt/core.h>
 
 #include <array>
 #include <filesystem>
+#include <set>
 
 namespace pmubench {
 namespace {
@@ -37,9 +37,18 @@ std::string_view valgrind_field(std::string_view text, std::string_view label) {
     return trim(take_line(text));
 }
 
-// Valgrind writes PID.log when a process starts, and PID.out when it ends.
+// All that is the same in a command and in Valgrind's spelling of it.
+std::string letters_and_digits(std::string_view command) {
+    std::string kept(command);
+    std::erase_if(kept,
+                  [](char c) { return !((c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')); });
+    return kept;
+}
+
+// Valgrind writes PID.log when a process starts and anew at each exec, and PID.out when it ends.
 struct SimulatedProcesses {
     std::map<std::string, double> totals;
+    std::set<std::string> first_commands; // as they were at their end, of the processes with no simulated parent
     bool incomplete = false, forked = false;
 
     explicit SimulatedProcesses(const std::string& folder) {
@@ -59,8 +68,12 @@ struct SimulatedProcesses {
         }
         const std::string log = read_file(log_path);
         const auto parent = log_path.parent_path() / fmt::format("{}.log", valgrind_field(log, "== Parent PID:"));
-        forked |= std::filesystem::exists(parent) &&
-                  valgrind_field(read_file(parent), "== Command:") == valgrind_field(log, "== Command:");
+        const std::string_view command = valgrind_field(log, "== Command:");
+        if (std::filesystem::exists(parent)) {
+            forked |= valgrind_field(read_file(parent), "== Command:") == command;
+        } else {
+            first_commands.insert(letters_and_digits(command));
+        }
     }
 };
 
@@ -88,18 +101,20 @@ Simulation::Simulation() : valgrind_(find_program({{"valgrind"}}).value_or("")) 
 }
 
 void Simulation::apply(Workload& workload) {
+    workload.add_inspector([this, name = workload.key.benchmark, command = join(workload.command, " ")](
+                               RunInspection& run) { collect(run, name, command); });
+    const std::string files = with_percent_doubled(folder_.path()) + "/%p";
     // Left to itself, cachegrind copies this machine's caches, and the counts would differ between machines.
     workload.command.insert(workload.command.begin(),
                             {valgrind_, "--tool=cachegrind", "--command-line-only=yes", "--vgdb=no",
                              "--trace-children=yes", "--cache-sim=yes", "--branch-sim=yes", "--I1=32768,8,64",
-                             "--D1=32768,8,64", "--LL=8388608,16,64", "--log-file=" + folder_ / "%p.log",
-                             "--cachegrind-out-file=" + folder_ / "%p.out", "--"});
+                             "--D1=32768,8,64", "--LL=8388608,16,64", "--log-file=" + files + ".log",
+                             "--cachegrind-out-file=" + files + ".out", "--"});
     // A failed run is not inspected, so its files are cleared before the next.
     workload.prepare = fmt::format("command -p rm -f {}/*\n{}", quote_word(folder_.path()), workload.prepare);
-    add_inspector(workload, [this, name = workload.key.benchmark](RunInspection& run) { collect(run, name); });
 }
 
-void Simulation::collect(RunInspection& run, const std::string& benchmark) {
+void Simulation::collect(RunInspection& run, const std::string& benchmark, const std::string& command) {
     std::erase_if(run.readings, [](const auto& reading) { return !is_always_measured(reading.first); });
     SimulatedProcesses processes(folder_.path());
     if (processes.totals.empty()) {
@@ -117,6 +132,12 @@ void Simulation::collect(RunInspection& run, const std::string& benchmark) {
         add_once(notes_,
                  {"simulation-incomplete",
                   "a child was killed or outlived the command, so its work is not in the simulated counts", benchmark});
+    }
+    if (!processes.first_commands.contains(letters_and_digits(command))) {
+        add_once(notes_, {"simulation-exec",
+                          "the command replaced itself by exec, and what it did before that is not in the simulated "
+                          "counts; measure the last program itself, or let it be started as a child",
+                          benchmark});
     }
     if (processes.forked) {
         add_once(notes_, {"simulation-fork",
@@ -159,6 +180,7 @@ void Simulation::describe(Result& result, bool gate_misses) {
         result.metrics[metric.name] = {.gated = gate_misses || !metric.counts_misses, .exact = true};
     }
     result.context.details[simulator_detail] = "cachegrind";
+    result.context.machine += " (simulated)";
     result.notes.push_back(
         {"simulated", "the counts are simulated; times and memory are those of Valgrind, and are not gated"});
 }

@@ -21,7 +21,7 @@ class Simulation {
     static void describe(Result& result, bool gate_misses);
 
   private:
-    void collect(RunInspection& run, const std::string& benchmark);
+    void collect(RunInspection& run, const std::string& benchmark, const std::string& command);
 
     std::string valgrind_;
     TemporaryFolder folder_;

@@ -4,6 +4,7 @@
 #include "analysis/text.h"
 #include "collector/interrupt.h"
 #include "collector/process.h"
+#include "collector/shell_words.h"
 
 #include <fmt/core.h>
 
@@ -14,21 +15,27 @@
 namespace pmubench {
 namespace {
 
-// Users keep variables such as SQUEUE_PARTITION and SCANCEL_INTERACTIVE in their profiles. They would hide our job.
-ProcessResult run_slurm_client(const JobArray& job, const std::string& program, std::vector<std::string> arguments) {
-    Process process{{"env"}};
+// Users keep variables such as SQUEUE_PARTITION and SCANCEL_INTERACTIVE in their profiles. They would hide our job,
+// and SBATCH_WAIT would keep its number from us until it has ended.
+Process slurm_client(const std::string& program, const std::vector<std::string>& arguments) {
+    Process process{.command = {"env"}, .capture_output = true};
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view variable = *entry;
-        if (variable.starts_with("SQUEUE_") || variable.starts_with("SCANCEL_")) {
+        if (variable.starts_with("SQUEUE_") || variable.starts_with("SCANCEL_") ||
+            variable.starts_with("SBATCH_WAIT=")) {
             process.command.push_back(fmt::format("--unset={}", variable.substr(0, variable.find('='))));
         }
     }
     process.command.push_back(program);
+    process.command.insert(process.command.end(), arguments.begin(), arguments.end());
+    return process;
+}
+
+ProcessResult run_slurm_client(const JobArray& job, const std::string& program, std::vector<std::string> arguments) {
     if (!job.cluster.empty()) {
         arguments.insert(arguments.begin(), "--clusters=" + job.cluster);
     }
-    process.command.insert(process.command.end(), arguments.begin(), arguments.end());
-    process.capture_output = true;
+    Process process = slurm_client(program, arguments);
     process.timeout = 120;
     return run_process(process, true);
 }
@@ -42,39 +49,50 @@ std::string slurm_log_pattern(const std::string& folder) {
     if (folder.find('\\') != std::string::npos) {
         throw Error(fmt::format("Slurm cannot write to {}, which has a backslash in it", folder));
     }
-    std::string pattern;
-    for (const char c : folder) {
-        pattern.append(c == '%' ? 2 : 1, c);
+    return with_percent_doubled(folder) + "/%a.log";
+}
+
+std::string why_not_submitted(const ProcessResult& result) {
+    if (result.failure.empty()) {
+        return fmt::format("sbatch gave no job number, as with --quiet or --test-only\n{}",
+                           trim(result.standard_output + result.error_tail));
     }
-    return pattern + "/%a.log";
+    const bool is_too_large = result.standard_error.find("Invalid job array") != std::string::npos ||
+                              result.standard_error.find("MaxSubmit") != std::string::npos;
+    return "Slurm did not take the job: " + slurm_client_failure("sbatch", result) +
+           (is_too_large ? "\nif the array is larger than this cluster allows, lower --slurm-tasks" : "");
 }
 
 } // namespace
 
 bool SlurmTaskState::has_ended() const {
-    // A preempted task that is requeued shows as REQUEUED or PENDING instead.
+    // A preempted task that is requeued is waiting instead.
     constexpr std::array ends{"BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
                               "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
     return std::find(ends.begin(), ends.end(), state) != ends.end();
 }
 
+bool SlurmTaskState::is_waiting() const {
+    constexpr std::array waits{"PENDING", "REQUEUED", "REQUEUE_FED", "REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"};
+    return std::find(waits.begin(), waits.end(), state) != waits.end();
+}
+
 void JobArray::submit(const std::string& script, const std::string& folder, const std::vector<std::size_t>& tasks,
                       const std::vector<std::string>& sbatch_arguments) {
     // Of two equal options the later wins: the user may change the first ones, but not the last.
-    Process sbatch{{"sbatch", "--exclusive", "--nodes=1", "--export=ALL"}};
-    sbatch.command.insert(sbatch.command.end(), sbatch_arguments.begin(), sbatch_arguments.end());
+    std::vector<std::string> arguments{"--exclusive", "--nodes=1", "--export=ALL"};
+    arguments.insert(arguments.end(), sbatch_arguments.begin(), sbatch_arguments.end());
     const std::string log = slurm_log_pattern(folder);
-    sbatch.command.insert(sbatch.command.end(),
-                          {"--parsable", "--job-name=" + name, "--array=" + slurm_index_ranges(tasks),
-                           "--output=" + log, "--error=" + log, "--open-mode=append", script});
-    sbatch.capture_output = true;
-    const ProcessResult result = run_process(sbatch);
+    // Given the script itself, sbatch would search the user's words in it for #PBS lines and carriage returns.
+    arguments.insert(arguments.end(),
+                     {"--parsable", "--job-name=" + name, "--array=" + slurm_index_ranges(tasks), "--output=" + log,
+                      "--error=" + log, "--open-mode=append", "--wrap=exec /bin/sh " + quote_word(script)});
+    const ProcessResult result = run_process(slurm_client("sbatch", arguments));
     if (take_receipt(result.standard_output) || interrupted()) {
         return;
     }
-    throw Error(result.failure.empty()
-                    ? fmt::format("sbatch gave no job number: {}", trim(result.standard_output + result.error_tail))
-                    : "Slurm rejected the job: " + slurm_client_failure("sbatch", result));
+    cancel(); // the controller may have taken the job, and only its answer be lost
+    throw Error(why_not_submitted(result));
 }
 
 bool JobArray::take_receipt(std::string_view receipt) {

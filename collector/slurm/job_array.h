@@ -6,11 +6,18 @@
 
 namespace pmubench {
 
+struct SlurmOptions {
+    std::vector<std::string> sbatch_arguments;
+    std::size_t most_tasks = 1000; // Slurm's highest index, unless a site has changed MaxArraySize
+};
+
 struct SlurmTaskState {
     std::string state; // as squeue spells it: PENDING, RUNNING, TIMEOUT...
     std::string node, reason;
 
     bool has_ended() const;
+    bool is_waiting() const; // for a node, or to be released
+    bool is_paused() const { return state == "SUSPENDED" || state == "STOPPED"; }
 };
 using SlurmTaskStates = std::map<std::size_t, SlurmTaskState>;
 
@@ -28,7 +35,7 @@ struct JobArray {
 
     // Slurm forgets tasks soon after they end, and at once those cancelled while pending. Throws when squeue fails.
     SlurmTaskStates states() const;
-    // Why it could not be cancelled; empty when it was.
+    // By its name when the id is unknown. Why it could not be cancelled; empty when it was.
     std::string cancel() const;
 };
 

@@ -1,39 +1,43 @@
 #pragma once
 
-#include "collector/suite/journal.h"
-#include "collector/suite/plan.h"
+#include "collector/slurm/job_watch.h"
+#include "collector/slurm/slurm_task.h"
+#include "collector/suite/checkpoint.h"
 
 namespace pmubench {
 
-// Slurm's own limit for an array, unless a site raised it, is 1001.
-inline constexpr std::size_t default_slurm_tasks = 1000;
+// Measures a suite as a job array.
+class SlurmRun {
+  public:
+    // `arguments` is the command line that each task runs. Throws unless Slurm's commands are installed.
+    SlurmRun(const SuiteRequest& request, Checkpoint& checkpoint, const SlurmOptions& options,
+             std::vector<std::string> arguments);
 
-// Each task of the array runs the same command line again. It finds STEM in the environment, skips what
-// STEM.journal holds, and writes its benchmarks to STEM.slurm/TASK.journal.
-struct SlurmRun {
-    std::string stem; // an absolute path that every node can reach
-    std::string fingerprint;
-    std::vector<std::string> arguments, sbatch_arguments;
-    std::size_t most_tasks = default_slurm_tasks;
-    bool resume = false;
+    // Submits what the checkpoint lacks, waits, and adds what comes back. What does not is held there as failed,
+    // unless an interrupt cancelled it. True when everything came back.
+    bool measure();
+    // With the job's script, logs and progress.
+    void remove_folder() const;
 
-    std::string folder() const { return stem + ".slurm"; }
-    std::string journal_of(std::size_t task) const;
-    std::size_t task_of(const SuiteJob& job) const { return job.group % most_tasks + 1; }
+  private:
+    std::string file(std::string_view name) const;
+    void settle_earlier_job();
+    std::vector<std::size_t> unfinished_tasks() const;
+    void submit(const std::vector<std::size_t>& tasks);
+    void wait(std::size_t total);
+    void collect();
+    void collect_late_journals();
+    void collect_journal(const std::string& path, std::size_t task);
+    void mark_lost_jobs();
+    Result lost_result(const SuiteJob& job) const;
+
+    const SuiteRequest& request_;
+    Checkpoint& checkpoint_;
+    Journal& journal_;
+    std::vector<std::string> sbatch_arguments_, arguments_;
+    SlurmLayout layout_;
+    JobArray job_;
+    JobWatch watch_;
 };
-
-struct SlurmTask {
-    std::string stem, fingerprint, node;
-    std::size_t index = 0;
-};
-// Which task this process is, if any. The benchmarks that it starts are not told.
-std::optional<SlurmTask> take_slurm_task();
-
-// Throws unless Slurm's commands are installed.
-void require_slurm();
-
-// Submits what the journal lacks, waits, and adds what comes back. What does not is held there as failed, unless an
-// interrupt cancelled it. True when everything came back.
-bool run_on_slurm(const SlurmRun& run, const SuitePlan& plan, Journal& journal, const ProgressListener& progress);
 
 } // namespace pmubench

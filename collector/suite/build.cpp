@@ -1,24 +1,14 @@
 #include "collector/suite/build.h"
 
-#include "analysis/io/file.h"
 #include "analysis/io/text_input.h"
-#include "collector/harness/inspection.h"
 #include "collector/shell_words.h"
 
 #include <fmt/core.h>
 
-#include <filesystem>
+#include <chrono>
+#include <thread>
 
 namespace pmubench {
-namespace {
-
-// Of the program that the side runs; 0 when there is none.
-std::size_t built_program_digest(const SuiteSide& side) {
-    const std::string path = program_file(side.workload);
-    return std::filesystem::is_regular_file(path) ? std::hash<std::string>{}(read_file(path)) : 0;
-}
-
-} // namespace
 
 void BuildOutcome::record(Series& series, bool expect_failure) const {
     const State failed = expect_failure ? State::xfail : State::fail;
@@ -36,7 +26,7 @@ const std::vector<BuildOutcome>& SuiteBuilder::build(const SuiteJob& job) {
     std::vector<Step> steps;
     for (const SuiteSide& side : job.sides) {
         if (!side.build.empty()) {
-            steps.push_back({side.build, side.workload.directory, side.workload.environment});
+            steps.push_back({side.build, side.workload.directory, side.build_environment});
         }
     }
     if (job.benchmark == benchmark_ && steps == steps_) {
@@ -44,26 +34,44 @@ const std::vector<BuildOutcome>& SuiteBuilder::build(const SuiteJob& job) {
     }
     benchmark_ = job.benchmark;
     steps_ = std::move(steps);
-    outcomes_.clear();
-    const bool alike = std::all_of(steps_.begin(), steps_.end(), [&](const Step& step) { return step == steps_[0]; });
-    std::vector<std::size_t> digests;
+    if (std::all_of(steps_.begin(), steps_.end(), [&](const Step& step) { return step == steps_[0]; })) {
+        outcomes_.assign(steps_.size(),
+                         steps_.empty() ? BuildOutcome{} : run(job.sides[0], job.benchmark->extractions));
+    } else {
+        fail_shared_products(job, run_each(job));
+    }
+    return outcomes_;
+}
+
+// Returns what each side's build left.
+std::vector<Products> SuiteBuilder::run_each(const SuiteJob& job) {
+    constexpr std::chrono::milliseconds file_time_tick{20};
+    std::vector<Products> products(steps_.size());
+    outcomes_.assign(steps_.size(), {});
     for (std::size_t i = 0; i < steps_.size(); ++i) {
-        const auto first =
-            static_cast<std::size_t>(std::find(steps_.begin(), steps_.end(), steps_[i]) - steps_.begin());
-        outcomes_.push_back(first < i ? outcomes_[first] : run(job.sides[i], job.extractions));
-        if (!alike) {
-            digests.push_back(built_program_digest(job.sides[i]));
+        if (&*std::find(steps_.begin(), steps_.end(), steps_[i]) != &steps_[i]) {
+            continue;
+        }
+        if (i > 0) {
+            std::this_thread::sleep_for(file_time_tick); // so that what this build writes has a new time
+        }
+        const BuildOutcome outcome = run(job.sides[i], job.benchmark->extractions);
+        for (std::size_t same = i; same < steps_.size(); ++same) {
+            if (steps_[same] == steps_[i]) {
+                outcomes_[same] = outcome;
+                products[same] = Products(job.sides[same]);
+            }
         }
     }
-    fail_overwritten_sides(job, digests);
-    return outcomes_;
+    return products;
 }
 
 BuildOutcome SuiteBuilder::run(const SuiteSide& side, const std::vector<Extraction>& extractions) const {
     if (interrupted()) {
         return {};
     }
-    Process process = process_beside(side.workload, shell_command(side.build));
+    Process process = side.workload.beside(shell_command(side.build));
+    process.environment = side.build_environment;
     process.timeout = side.build_timeout;
     process.show_output = show_output_;
     process.capture_output = std::any_of(extractions.begin(), extractions.end(), [](const Extraction& extraction) {
@@ -78,20 +86,33 @@ BuildOutcome SuiteBuilder::run(const SuiteSide& side, const std::vector<Extracti
     }
     for (const Extraction& extraction : extractions) {
         if (extraction.source == Extraction::Source::build) {
-            outcome.extracted.emplace_back(extraction.metric,
-                                           extract_reading(extraction, result.standard_output, result.standard_error));
+            outcome.extracted.emplace_back(extraction.metric, extract_reading(extraction, result.standard_output,
+                                                                              result.standard_error, result.truncated));
         }
     }
     return outcome;
 }
 
-// Comparing the last build with itself would find nothing, and look like a pass.
-void SuiteBuilder::fail_overwritten_sides(const SuiteJob& job, const std::vector<std::size_t>& digests) {
-    for (std::size_t i = 0; i + 1 < digests.size(); ++i) {
-        if (!outcomes_[i].failure && digests[i] != built_program_digest(job.sides[i])) {
+// Comparing one build with itself would find nothing, and look like a pass.
+void SuiteBuilder::fail_shared_products(const SuiteJob& job, const std::vector<Products>& products) {
+    for (std::size_t i = 0; i + 1 < products.size(); ++i) {
+        const std::string changed = products[i].changed_file(Products(job.sides[i]));
+        if (!outcomes_[i].failure && !changed.empty()) {
             outcomes_[i].failure = {0, fmt::format("the build of a later variant replaced {}; give each variant its "
-                                                   "own directory",
-                                                   excerpt(job.sides[i].workload.command.front()))};
+                                                   "own 'directory'",
+                                                   excerpt(changed))};
+        }
+    }
+    const std::vector<BuildOutcome> own = outcomes_;
+    const std::vector<std::optional<std::size_t>> twins = job.twins();
+    for (std::size_t i = 0; i < twins.size(); ++i) {
+        const std::size_t twin = twins[i].value_or(i);
+        if (steps_[twin] != steps_[i] && !own[twin].failure && !own[i].failure &&
+            !products[twin].were_rebuilt(products[i])) {
+            outcomes_[twin].failure = outcomes_[i].failure = Failure{
+                0,
+                "the variants differ in 'env', but the later build left the program as it was, so both would run "
+                "the first; give each variant its own 'directory', or write 'run-env' if the build does not read it"};
         }
     }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collector/suite/plan.h"
+#include "collector/suite/products.h"
 
 namespace pmubench {
 
@@ -28,10 +29,11 @@ class SuiteBuilder {
         bool operator==(const Step&) const = default;
     };
     BuildOutcome run(const SuiteSide& side, const std::vector<Extraction>& extractions) const;
-    void fail_overwritten_sides(const SuiteJob& job, const std::vector<std::size_t>& digests);
+    std::vector<Products> run_each(const SuiteJob& job);
+    void fail_shared_products(const SuiteJob& job, const std::vector<Products>& products);
 
     bool show_output_;
-    std::size_t benchmark_ = 0;
+    const SuiteBenchmark* benchmark_ = nullptr;
     std::vector<Step> steps_;
     std::vector<BuildOutcome> outcomes_;
 };

@@ -2,6 +2,7 @@
 
 #include "analysis/io/text_input.h"
 #include "analysis/text.h"
+#include "collector/suite/expected_output.h"
 
 #include <fmt/core.h>
 
@@ -9,15 +10,6 @@
 
 namespace pmubench {
 namespace {
-
-// Removes the first line from the text and returns it without its line end.
-std::string_view take_output_line(std::string_view& text) {
-    std::string_view line = take_line(text);
-    if (line.ends_with('\r')) {
-        line.remove_suffix(1);
-    }
-    return line;
-}
 
 struct ExtractedMatches {
     std::size_t count = 0;
@@ -46,17 +38,13 @@ struct ExtractedMatches {
     }
 };
 
-std::string quoted_output_line(std::string_view line, std::size_t differs_at) {
-    constexpr std::size_t width = 60;
-    const std::size_t start = differs_at < width ? 0 : differs_at - width / 2;
-    return fmt::format("'{}{}{}'", start > 0 ? "..." : "", valid_utf8(line.substr(start, width)),
-                       line.size() > start + width ? "..." : "");
-}
-
 } // namespace
 
-Reading extract_reading(const Extraction& extraction, std::string_view standard_output,
-                        std::string_view standard_error) {
+Reading extract_reading(const Extraction& extraction, std::string_view standard_output, std::string_view standard_error,
+                        bool truncated) {
+    if (truncated && extraction.take != Extraction::Take::last) {
+        return Reading::absent(Missing::not_counted);
+    }
     ExtractedMatches matches;
     if (extraction.source != Extraction::Source::standard_error) {
         matches.scan(standard_output, extraction);
@@ -79,7 +67,7 @@ void note_missing_extractions(const std::vector<Extraction>& extractions, const 
             const Missing missing = (*column)[run].missing;
             if (missing == Missing::not_counted || missing == Missing::undefined) {
                 const std::string cause = missing == Missing::not_counted
-                                              ? "matched no line of the output"
+                                              ? "matched no line of the output, or the output was too long to examine"
                                               : "captured something that is no plain number, such as 1234.5 or 1e6";
                 add_once(notes, {"not-extracted", fmt::format("the pattern of {} {}", extraction.metric, cause),
                                  series.key.benchmark, extraction.metric});
@@ -87,25 +75,6 @@ void note_missing_extractions(const std::vector<Extraction>& extractions, const 
             }
         }
     }
-}
-
-std::string output_difference(std::string_view output, std::string_view expected) {
-    output = output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
-    expected = expected.substr(0, expected.find_last_not_of(" \t\r\n") + 1);
-    for (std::size_t number = 1; !output.empty() || !expected.empty(); ++number) {
-        const bool output_ended = output.empty();
-        const bool expected_ended = expected.empty();
-        const std::string_view got = take_output_line(output);
-        const std::string_view wanted = take_output_line(expected);
-        if (got != wanted) {
-            const auto at = static_cast<std::size_t>(
-                std::mismatch(got.begin(), got.end(), wanted.begin(), wanted.end()).first - got.begin());
-            return fmt::format("line {} is {} where {} was expected", number,
-                               output_ended ? "missing" : quoted_output_line(got, at),
-                               expected_ended ? "the end" : quoted_output_line(wanted, at));
-        }
-    }
-    return "";
 }
 
 } // namespace pmubench

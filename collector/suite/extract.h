@@ -23,14 +23,11 @@ class TomlValue;
 Extraction parse_extraction(const TomlValue& table);
 
 // `not_counted` when nothing matches, and `undefined` when what matches is no number. Patterns see one line at a time.
-Reading extract_reading(const Extraction& extraction, std::string_view standard_output,
-                        std::string_view standard_error);
+// Of output that has lost its start, only the last match is known.
+Reading extract_reading(const Extraction& extraction, std::string_view standard_output, std::string_view standard_error,
+                        bool truncated = false);
 // Says why, for each extracted metric that a run of the series lacks.
 void note_missing_extractions(const std::vector<Extraction>& extractions, const Series& series,
                               std::vector<Note>& notes);
-
-// Where the output first departs from what is expected, in words; empty when it does not. Line ends and white
-// space at the very end do not count.
-std::string output_difference(std::string_view output, std::string_view expected);
 
 } // namespace pmubench

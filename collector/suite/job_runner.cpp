@@ -1,41 +1,27 @@
 #include "collector/suite/job_runner.h"
 
-#include "analysis/error.h"
-#include "analysis/merge.h"
 #include "analysis/selection.h"
 #include "analysis/text.h"
 #include "collector/harness/google_benchmark.h"
 #include "collector/harness/harness_programs.h"
-#include "collector/harness/inspection.h"
 #include "collector/shell_words.h"
+#include "collector/suite/expected_output.h"
 
 #include <fmt/core.h>
 
 namespace pmubench {
 namespace {
 
-void check_expected_output(const SuiteSide& side, RunInspection& run) {
-    try {
-        // Read for each run, since a build or a hook may write it.
-        const std::string expected =
-            side.expected_output ? *side.expected_output : read_file(side.expected_output_file, captured_output_limit);
-        const std::string difference = output_difference(run.standard_output, expected);
-        run.failure = difference.empty() ? "" : "wrong output: " + difference;
-    } catch (const Error& error) {
-        run.failure = fmt::format("the output cannot be checked: {}", error.what());
-    }
-}
-
 void add_output_inspectors(const SuiteJob& job, const SuiteSide& side, Workload& workload) {
     if (side.expected_output || !side.expected_output_file.empty()) {
-        add_inspector(workload, [&side](RunInspection& run) { check_expected_output(side, run); });
+        workload.add_inspector([&side](RunInspection& run) { check_expected_output(side, run); });
     }
-    for (const Extraction& extraction : job.extractions) {
+    for (const Extraction& extraction : job.benchmark->extractions) {
         if (extraction.source != Extraction::Source::build) {
-            add_inspector(workload, [&extraction](RunInspection& run) {
+            workload.add_inspector([&extraction](RunInspection& run) {
                 std::erase_if(run.readings, [&](const auto& reading) { return reading.first == extraction.metric; });
-                run.readings.emplace_back(extraction.metric,
-                                          extract_reading(extraction, run.standard_output, run.standard_error));
+                run.readings.emplace_back(extraction.metric, extract_reading(extraction, run.standard_output,
+                                                                             run.standard_error, run.truncated));
             });
         }
     }
@@ -43,14 +29,26 @@ void add_output_inspectors(const SuiteJob& job, const SuiteSide& side, Workload&
 
 } // namespace
 
-JobRunner::JobRunner(Collector& collector, JobSettings settings, Journal& journal)
-    : collector_(collector), settings_(std::move(settings)), journal_(journal),
-      builder_(collector.options().show_output) {}
+JobRunner::JobRunner(const SuiteRequest& request)
+    : request_(request), simulation_(request.simulate ? std::make_unique<Simulation>() : nullptr),
+      collector_(request.collector_options()), blank_(request.blank_result(collector_)),
+      includes_(request.plan.options.includes.begin(), request.plan.options.includes.end()),
+      benchmark_count_(request.plan.whole_count), builder_(request.options.show_output) {}
 
-void JobRunner::run(const std::vector<const SuiteJob*>& jobs) {
+Result JobRunner::outline() const {
+    Result outline = collector_.outline(blank_, {});
+    for (const std::string& metric : collector_.options().events.other_metrics) {
+        outline.series.back().column(metric).add(Reading::absent(Missing::not_counted));
+    }
+    return outline;
+}
+
+void JobRunner::run(const std::vector<const SuiteJob*>& jobs, Journal& journal, const std::string& node) {
+    journal_ = &journal;
+    node_ = node;
     for (std::size_t i = 0; i < jobs.size() && !interrupted(); ++i) {
         position_ = jobs.size() > 1 ? fmt::format("[{}/{}] ", i + 1, jobs.size()) : "";
-        if (!journal_.has(key_of(*jobs[i]))) {
+        if (!journal_->has(jobs[i]->key())) {
             run_job(*jobs[i]);
         }
     }
@@ -58,7 +56,7 @@ void JobRunner::run(const std::vector<const SuiteJob*>& jobs) {
 
 void JobRunner::run_job(const SuiteJob& job) {
     if (!job.sides.front().build.empty()) {
-        settings_.progress({position_ + "building " + job.title(), 0, 1});
+        request_.progress({position_ + "building " + job.title(), 0, 1});
     }
     const std::vector<BuildOutcome>& builds = builder_.build(job);
     if (interrupted()) {
@@ -70,8 +68,8 @@ void JobRunner::run_job(const SuiteJob& job) {
             built.push_back(job.sides[i]);
         }
     }
-    Result result = settings_.blank;
-    if (job.harness == Harness::google_benchmark) {
+    Result result = blank_;
+    if (job.benchmark->harness == Harness::google_benchmark) {
         measure_harness(job, built, result);
     } else if (!built.empty()) {
         measure_whole(job, built, result);
@@ -79,12 +77,12 @@ void JobRunner::run_job(const SuiteJob& job) {
     for (std::size_t i = 0; i < builds.size(); ++i) {
         builds[i].record(series_in(result, job.sides[i].workload.key), job.sides[i].workload.expect_failure);
     }
-    keep(key_of(job), job, std::move(result));
+    keep(job.key(), job, std::move(result));
 }
 
 void JobRunner::measure_whole(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result) {
     measure(job, sides, workloads_of(sides), result);
-    if (job.harness == Harness::unstated) {
+    if (job.benchmark->harness == Harness::unstated) {
         note_unnamed_harness(sides.front().workload, result);
     }
 }
@@ -94,15 +92,15 @@ void JobRunner::measure_harness(const SuiteJob& job, const std::vector<SuiteSide
     for (const SuiteSide& side : sides) {
         programs.add(collector_, side.workload);
     }
-    settings_.benchmark_count += std::max<std::size_t>(programs.cases().size(), 1) - 1;
+    benchmark_count_ += std::max<std::size_t>(programs.cases().size(), 1) - 1;
     for (const std::string& name : programs.cases()) {
         std::vector<SuiteSide> holders;
         for (const std::size_t index : programs.holders_of(name)) {
             Workload& workload = holders.emplace_back(sides[index]).workload;
-            workload.key.benchmark = settings_.names_cases ? workload.key.benchmark + '/' + name : name;
+            workload.key.benchmark = request_.suite.names_cases() ? workload.key.benchmark + '/' + name : name;
             workload.setup = workload.cleanup = "";
         }
-        if (!interrupted() && is_included(settings_.includes, holders.front().workload.key)) {
+        if (!interrupted() && is_included(includes_, holders.front().workload.key)) {
             measure_case(job, name, holders, programs.fix_iterations());
         }
     }
@@ -111,18 +109,18 @@ void JobRunner::measure_harness(const SuiteJob& job, const std::vector<SuiteSide
 
 void JobRunner::measure_case(const SuiteJob& job, const std::string& name, const std::vector<SuiteSide>& sides,
                              bool fixes_count) {
-    const std::string key = key_of(job) + '/' + printable(name);
-    if (journal_.has(key)) {
+    const std::string key = job.key() + '/' + printable(name);
+    if (journal_->has(key)) {
         return;
     }
-    settings_.progress({position_ + sides.front().workload.key.benchmark, 0, 1});
+    request_.progress({position_ + sides.front().workload.key.benchmark, 0, 1});
     HarnessCase harness_case(name, fixes_count);
     std::vector<Workload> workloads = workloads_of(sides);
     harness_case.prepare(collector_, workloads);
     if (interrupted()) {
         return;
     }
-    Result result = settings_.blank;
+    Result result = blank_;
     if (harness_case.skips_itself()) {
         result.notes.push_back({"harness-skipped", "the case skips itself", sides.front().workload.key.benchmark});
     } else {
@@ -136,8 +134,8 @@ std::vector<Workload> JobRunner::workloads_of(const std::vector<SuiteSide>& side
     std::vector<Workload> workloads;
     for (const SuiteSide& side : sides) {
         workloads.push_back(side.workload);
-        if (settings_.simulation != nullptr) {
-            settings_.simulation->apply(workloads.back());
+        if (simulation_) {
+            simulation_->apply(workloads.back());
         }
     }
     return workloads;
@@ -150,10 +148,10 @@ void JobRunner::measure(const SuiteJob& job, const std::vector<SuiteSide>& sides
     }
     const auto show = [this](Progress progress) {
         progress.title.insert(0, position_);
-        settings_.progress(progress);
+        request_.progress(progress);
     };
-    SidesToMeasure measured{collector_, std::move(workloads), result, show, settings_.benchmark_count};
-    settings_.measure(measured);
+    SidesToMeasure measured{collector_, std::move(workloads), result, show, benchmark_count_};
+    request_.measure(measured);
     // The user's own command, without the flags and temporary files of a harness or of Valgrind.
     for (const SuiteSide& side : sides) {
         for (Series& series : result.series) {
@@ -162,13 +160,13 @@ void JobRunner::measure(const SuiteJob& job, const std::vector<SuiteSide>& sides
             }
         }
     }
-    if (settings_.simulation != nullptr) {
-        settings_.simulation->note_doubts(result);
+    if (simulation_) {
+        simulation_->note_doubts(result);
     }
 }
 
 void JobRunner::note_unnamed_harness(const Workload& workload, Result& result) {
-    const std::string path = program_file(workload);
+    const std::string path = workload.program_file();
     if (path != last_program_.first) {
         last_program_ = {path, looks_like_google_benchmark(path)};
     }
@@ -182,30 +180,19 @@ void JobRunner::note_unnamed_harness(const Workload& workload, Result& result) {
 
 void JobRunner::keep(const std::string& key, const SuiteJob& job, Result result) {
     for (Series& series : result.series) {
-        note_missing_extractions(job.extractions, series, result.notes);
-        if (!settings_.node.empty()) {
-            series.details["node"] = settings_.node;
+        note_missing_extractions(job.benchmark->extractions, series, result.notes);
+        if (!node_.empty()) {
+            series.details["node"] = node_;
             series.details["cpu"] = result.context.cpu;
         }
     }
+    result.thresholds.clear(); // the whole result gets them once
     // What an interrupt cut short is reported, but a resumed run measures it again.
     if (interrupted()) {
-        journal_.hold(key, std::move(result));
+        journal_->hold(key, std::move(result));
     } else {
-        journal_.record(key, std::move(result));
+        journal_->record(key, std::move(result));
     }
-}
-
-Result join_entries(std::vector<Journal::Entry> entries) {
-    const auto number = [](const Journal::Entry& entry) { return std::strtoull(entry.key.c_str(), nullptr, 10); };
-    std::stable_sort(entries.begin(), entries.end(),
-                     [&](const auto& a, const auto& b) { return number(a) < number(b); });
-    std::vector<Result> parts;
-    parts.reserve(entries.size());
-    for (Journal::Entry& entry : entries) {
-        parts.push_back(std::move(entry.result));
-    }
-    return merge(std::move(parts));
 }
 
 } // namespace pmubench

@@ -3,40 +3,23 @@
 #include "collector/harness/simulation.h"
 #include "collector/suite/build.h"
 #include "collector/suite/journal.h"
+#include "collector/suite/request.h"
 
 namespace pmubench {
 
-// One benchmark, for `run` or `ab` to measure into the result.
-struct SidesToMeasure {
-    Collector& collector;
-    std::vector<Workload> workloads; // without those that could not be built
-    Result& result;
-    ProgressListener progress;
-    std::size_t benchmark_count = 1; // in the whole suite, as far as is known
-};
-using MeasureSides = std::function<void(SidesToMeasure&)>;
-
-struct JobSettings {
-    Result blank; // what each benchmark's result starts as
-    MeasureSides measure;
-    std::vector<Pattern> includes;
-    ProgressListener progress;
-    Simulation* simulation = nullptr;
-    std::string node; // recorded with each series, where the work is spread over machines
-    std::size_t benchmark_count = 1;
-    bool names_cases = true; // a harness's case is called BENCHMARK/CASE, rather than CASE
-};
-
-// Builds and measures the jobs of a plan, each into the journal. A job's key there is its number; the cases of a
-// harness come before it, as NUMBER/CASE.
+// Builds and measures the jobs of a plan on this machine, each into the journal. A job's key there is its number; the
+// cases of a harness come before it, as NUMBER/CASE.
 class JobRunner {
   public:
-    JobRunner(Collector& collector, JobSettings settings, Journal& journal);
+    // Throws when this machine cannot measure what is asked for.
+    explicit JobRunner(const SuiteRequest& request);
 
-    // Skips what the journal has, and stops at an interrupt.
-    void run(const std::vector<const SuiteJob*>& jobs);
+    const Result& blank() const { return blank_; } // what each benchmark's result starts as
+    // That result with every metric that is known before measuring, but no values.
+    Result outline() const;
 
-    static std::string key_of(const SuiteJob& job) { return std::to_string(job.number); }
+    // Skips what the journal has, and stops at an interrupt. A node, if named, is recorded with each series.
+    void run(const std::vector<const SuiteJob*>& jobs, Journal& journal, const std::string& node);
 
   private:
     void run_job(const SuiteJob& job);
@@ -50,15 +33,17 @@ class JobRunner {
     void note_unnamed_harness(const Workload& workload, Result& result);
     void keep(const std::string& key, const SuiteJob& job, Result result);
 
-    Collector& collector_;
-    JobSettings settings_;
-    Journal& journal_;
+    const SuiteRequest& request_;
+    std::unique_ptr<Simulation> simulation_;
+    Collector collector_;
+    Result blank_;
+    std::vector<Pattern> includes_;
+    std::size_t benchmark_count_;
     SuiteBuilder builder_;
+    Journal* journal_ = nullptr;
+    std::string node_;
     std::string position_;                      // "[3/20] ", before each title in the progress bar
     std::pair<std::string, bool> last_program_; // and whether it looked like a harness
 };
-
-// The entries of a journal as one result, in the order of the plan.
-Result join_entries(std::vector<Journal::Entry> entries);
 
 } // namespace pmubench

@@ -21,7 +21,7 @@ struct JournalContent {
     std::size_t sound_bytes = 0;
 };
 
-JournalContent read_journal(const std::string& path, const std::string& fingerprint) {
+JournalContent read_journal(const std::string& path, const std::string& fingerprint, std::size_t most) {
     const std::string text = read_file(path);
     JournalContent content;
     std::size_t end = text.find('\n');
@@ -33,7 +33,7 @@ JournalContent read_journal(const std::string& path, const std::string& fingerpr
     }
     require_same_fingerprint(path, text.substr(journal_header.size(), end - journal_header.size()), fingerprint);
     content.sound_bytes = end + 1;
-    while ((end = text.find('\n', content.sound_bytes)) != std::string::npos) {
+    while (content.entries.size() < most && (end = text.find('\n', content.sound_bytes)) != std::string::npos) {
         const std::string_view line(text.data() + content.sound_bytes, end - content.sound_bytes);
         const std::size_t tab = line.find('\t');
         try {
@@ -57,7 +57,7 @@ void sync_folder_of_journal(const std::string& path) {
 
 } // namespace
 
-Journal::Journal(std::string path, const std::string& fingerprint, bool resume)
+Journal::Journal(std::string path, const std::string& fingerprint, std::size_t kept)
     : path_(std::move(path)), file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
     if (!file_) {
         throw Error::from_errno("cannot write " + path_);
@@ -66,7 +66,7 @@ Journal::Journal(std::string path, const std::string& fingerprint, bool resume)
     if (::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         throw Error(fmt::format("another pmubench is writing {}; wait for it, or choose another --output", path_));
     }
-    JournalContent content = resume ? read_journal(path_, fingerprint) : JournalContent{};
+    JournalContent content = kept > 0 ? read_journal(path_, fingerprint, kept) : JournalContent{};
     if (::ftruncate(file_.get(), static_cast<off_t>(content.sound_bytes)) != 0) {
         throw Error::from_errno("cannot write " + path_);
     }
@@ -81,7 +81,7 @@ Journal::Journal(std::string path, const std::string& fingerprint, bool resume)
 }
 
 std::vector<Journal::Entry> Journal::read(const std::string& path, const std::string& fingerprint) {
-    return std::filesystem::exists(path) ? read_journal(path, fingerprint).entries : std::vector<Entry>{};
+    return std::filesystem::exists(path) ? read_journal(path, fingerprint, all_entries).entries : std::vector<Entry>{};
 }
 
 void Journal::record(const std::string& key, Result result) {

@@ -19,8 +19,9 @@ class Journal {
 
     // Keeps its entries in memory only.
     Journal() = default;
-    // Locks the file. With `resume` it takes up what is there, and refuses another fingerprint; else it starts anew.
-    Journal(std::string path, const std::string& fingerprint, bool resume);
+    // Locks the file, takes up its first `kept` entries and discards the rest. To keep any, the fingerprint must match.
+    Journal(std::string path, const std::string& fingerprint, std::size_t kept);
+    static constexpr std::size_t all_entries = SIZE_MAX;
 
     // The entries of a journal that another process owns; none when there is no such file.
     static std::vector<Entry> read(const std::string& path, const std::string& fingerprint);

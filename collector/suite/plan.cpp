@@ -2,6 +2,7 @@
 
 #include "analysis/selection.h"
 #include "analysis/text.h"
+#include "collector/suite/placeholders.h"
 #include "collector/suite/suite_file.h"
 
 #include <fmt/core.h>
@@ -17,28 +18,6 @@ namespace {
 // Without a limit, one hanging benchmark would cost a suite all those after it.
 constexpr double default_suite_timeout = 3600;
 constexpr double build_timeout_factor = 10;
-
-enum class TemplateKind : std::uint8_t { plain, shell };
-
-void for_each_template(SuiteSide& side, bool by_shell, const std::function<void(std::string&, TemplateKind)>& visit) {
-    Workload& workload = side.workload;
-    for (std::string& word : workload.command) {
-        visit(word, by_shell && &word == &workload.command.back() ? TemplateKind::shell : TemplateKind::plain);
-    }
-    for (std::string* script : {&side.build, &workload.setup, &workload.prepare, &workload.cleanup}) {
-        visit(*script, TemplateKind::shell);
-    }
-    for (std::string* text :
-         {&workload.directory, &workload.input, &side.input, &side.variant_directory, &side.expected_output_file}) {
-        visit(*text, TemplateKind::plain);
-    }
-    for (auto& variable : workload.environment) {
-        visit(variable.second, TemplateKind::plain);
-    }
-    if (side.expected_output) {
-        visit(*side.expected_output, TemplateKind::plain);
-    }
-}
 
 std::set<std::string> placeholders_of(const SuiteBenchmark& benchmark) {
     std::set<std::string> names;
@@ -67,8 +46,9 @@ void place_in_suite(SuiteSide& side, const std::string& suite_path) {
     workload.timeout = workload.timeout.value_or(default_suite_timeout);
 }
 
-SuiteSide side_at_point(SuiteSide side, const Labels& point, const Suite& suite) {
+SuiteSide side_at_point(SuiteSide side, const Labels& point, const Suite& suite, SuiteSize& size) {
     Labels values = std::exchange(side.variables, {});
+    size.add_labels(values);
     for (const auto& parameter : point) {
         values[parameter.first] = side.workload.key.labels[parameter.first] = parameter.second;
     }
@@ -77,6 +57,7 @@ SuiteSide side_at_point(SuiteSide side, const Labels& point, const Suite& suite)
         for_each_template(side, suite.by_shell, [&](std::string& text, TemplateKind kind) {
             text =
                 kind == TemplateKind::shell ? fill_shell_placeholders(text, values) : fill_placeholders(text, values);
+            size.add_text(text);
         });
     }
     if (!suite.path.empty() || (suite.named && !point.empty())) {
@@ -85,12 +66,18 @@ SuiteSide side_at_point(SuiteSide side, const Labels& point, const Suite& suite)
     if (!suite.path.empty()) {
         place_in_suite(side, suite.path);
     }
+    size.add_names(side);
     return side;
+}
+
+// One spelling for "a", "a/" and "./a".
+std::string normal_directory(const SuiteSide& side) {
+    return ("." / std::filesystem::path(side.workload.directory) / "").lexically_normal();
 }
 
 bool are_built_differently(const SuiteSide& a, const SuiteSide& b) {
     const auto differs = [&](const char* variable) {
-        return value_of(a.workload.environment, variable) != value_of(b.workload.environment, variable);
+        return value_of(a.build_environment, variable) != value_of(b.build_environment, variable);
     };
     const auto read_by_builds = {"CC", "CXX", "FC", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "FFLAGS", "LDFLAGS", "RUSTFLAGS"};
     return a.build != b.build || std::any_of(read_by_builds.begin(), read_by_builds.end(), differs);
@@ -102,9 +89,10 @@ class Planner {
         : suite_(suite), options_(options), includes_(options.includes.begin(), options.includes.end()) {}
 
     SuitePlan plan() {
+        plan_.options = options_;
         plan_.notes = suite_.notes;
-        for (std::size_t i = 0; i < suite_.benchmarks.size(); ++i) {
-            add_benchmark(i);
+        for (const SuiteBenchmark& benchmark : suite_.benchmarks) {
+            add_benchmark(benchmark);
         }
         for (const SweepParameter& parameter : options_.parameters) {
             if (!used_overrides_.contains(parameter.name)) {
@@ -146,22 +134,20 @@ class Planner {
         return parameters;
     }
 
-    void add_benchmark(std::size_t index) {
-        const SuiteBenchmark& benchmark = suite_.benchmarks[index];
+    void add_benchmark(const SuiteBenchmark& benchmark) {
         const std::vector<SweepParameter> parameters = parameters_of(benchmark);
-        series_count_ += count_sweep_points(parameters) * benchmark.sides.size();
-        if (series_count_ > max_sweep_points) {
-            throw Error(fmt::format("benchmarks times sweep points times variants come to more than the limit of {}",
-                                    max_sweep_points));
-        }
+        const std::size_t points = count_sweep_points(parameters);
+        size_.add_sides(points * benchmark.sides.size());
         std::optional<std::size_t> group;
-        for (const Labels& point : sweep_points(parameters)) {
-            SuiteJob job{0, index, 0, {}, benchmark.extractions, benchmark.harness};
+        for (std::size_t index = 0; index < points; ++index) {
+            const Labels point = sweep_point(parameters, index);
+            SuiteJob job{.benchmark = &benchmark};
             for (const SuiteSide& side : benchmark.sides) {
-                job.sides.push_back(side_at_point(side, point, suite_));
+                job.sides.push_back(side_at_point(side, point, suite_, size_));
             }
             // The cases of a harness are not known yet.
-            if (job.harness == Harness::google_benchmark || is_included(includes_, job.sides.front().workload.key)) {
+            if (benchmark.harness == Harness::google_benchmark ||
+                is_included(includes_, job.sides.front().workload.key)) {
                 check_shared_product(job, !group);
                 job.group = *(group = group ? *group : group_of(job));
                 plan_.jobs.push_back(std::move(job));
@@ -175,30 +161,32 @@ class Planner {
         if (side.build.empty()) {
             return groups_++;
         }
-        const auto known = build_groups_.try_emplace({side.workload.directory, side.build}, groups_);
+        const auto known = build_groups_.try_emplace({normal_directory(side), side.build}, groups_);
         groups_ += known.second ? 1 : 0;
         return known.first->second;
     }
 
     // Variants that run one command in one directory run one build: the last, or the first if `make` finds no work.
     void check_shared_product(const SuiteJob& job, bool is_first_point) {
-        std::map<std::pair<std::string, std::vector<std::string>>, const SuiteSide*> owners;
+        if (job.sides.front().build.empty()) {
+            return;
+        }
+        const std::vector<std::optional<std::size_t>> twins = job.twins();
         bool is_doubtful = false;
-        for (const SuiteSide& side : job.sides) {
-            const Workload& workload = side.workload;
-            const SuiteSide& owner = *owners.try_emplace({workload.directory, workload.command}, &side).first->second;
-            if (!side.build.empty() && are_built_differently(owner, side)) {
+        for (std::size_t i = 0; i < twins.size(); ++i) {
+            const SuiteSide& twin = job.sides[twins[i].value_or(i)];
+            if (are_built_differently(twin, job.sides[i])) {
                 throw Error(fmt::format("{}: the variants of {} are built differently but run the same command in the "
                                         "same directory, so all would run the last build; give each variant its own "
                                         "'directory', or put a variable in the program's name",
                                         suite_.path, job.title()));
             }
-            is_doubtful |= !side.build.empty() && owner.workload.environment != workload.environment;
+            is_doubtful |= twin.build_environment != job.sides[i].build_environment;
         }
         if (is_doubtful && is_first_point) {
             plan_.notes.push_back({"shared-build",
-                                   "the variants share one directory and so one build; if their 'env' is meant to "
-                                   "change the build, give each its own 'directory'",
+                                   "the variants share one directory and so one program; if their 'env' is meant for "
+                                   "the build, give each its own 'directory', and if not, write 'run-env'",
                                    job.sides.front().workload.key.benchmark});
         }
     }
@@ -222,7 +210,8 @@ class Planner {
     SuitePlan plan_;
     std::set<std::string> used_overrides_;
     std::map<std::pair<std::string, std::string>, std::size_t> build_groups_;
-    std::size_t groups_ = 0, series_count_ = 0;
+    std::size_t groups_ = 0;
+    SuiteSize size_;
 };
 
 } // namespace
@@ -231,6 +220,18 @@ std::string SuiteJob::title() const {
     SeriesKey key = sides.front().workload.key;
     key.labels.erase(labels::variant);
     return key.title();
+}
+
+std::vector<std::optional<std::size_t>> SuiteJob::twins() const {
+    std::map<std::vector<std::string>, std::optional<std::size_t>> last;
+    std::vector<std::optional<std::size_t>> found;
+    for (const SuiteSide& side : sides) {
+        const std::vector<std::string>& command = side.workload.command;
+        std::vector<std::string> key(command.begin() + static_cast<std::ptrdiff_t>(side.wrap_words), command.end());
+        key.push_back(normal_directory(side));
+        found.push_back(std::exchange(last[key], found.size()));
+    }
+    return found;
 }
 
 Shard Shard::parse(const std::string& text) {

@@ -6,14 +6,15 @@ namespace pmubench {
 
 // One point of one benchmark's sweep, with its placeholders filled and its paths resolved.
 struct SuiteJob {
-    std::size_t number = 0;    // its place in the plan
-    std::size_t benchmark = 0; // its place in the suite
-    std::size_t group = 0;     // jobs of one group stay on one machine; groups are numbered from 0 without gaps
+    std::size_t number = 0;                    // its place in the plan
+    const SuiteBenchmark* benchmark = nullptr; // in the suite, which must outlive the plan
+    std::size_t group = 0; // jobs of one group stay on one machine; groups are numbered from 0 without gaps
     std::vector<SuiteSide> sides;
-    std::vector<Extraction> extractions;
-    Harness harness = Harness::unstated;
 
-    std::string title() const; // without the variant
+    std::string key() const { return std::to_string(number); } // in a journal
+    std::string title() const;                                 // without the variant
+    // For each side, the last earlier one that runs the same command in the same directory, apart from any wrap.
+    std::vector<std::optional<std::size_t>> twins() const;
 };
 
 struct Shard {
@@ -31,6 +32,7 @@ struct PlanOptions {
 
 struct SuitePlan {
     std::vector<SuiteJob> jobs;
+    PlanOptions options;
     std::size_t whole_count = 0; // of jobs in all shards
     std::vector<Note> notes;
 };

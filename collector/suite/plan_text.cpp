@@ -17,19 +17,22 @@ std::string describe_planned_side(const SuiteJob& job, const SuiteSide& side) {
     };
     line("directory", workload.directory);
     for (const auto& variable : workload.environment) {
-        line("env", variable.first + '=' + quote_word(variable.second));
+        const auto built = side.build_environment.find(variable.first);
+        const bool is_for_build = built != side.build_environment.end() && built->second == variable.second;
+        line(is_for_build ? "env" : "run-env", variable.first + '=' + quote_word(variable.second));
     }
     line("build", side.build);
     line("setup", workload.setup);
     line("prepare", workload.prepare);
     line("command", quote_words(workload.command));
     line("input", workload.input);
-    line("harness",
-         job.harness != Harness::google_benchmark ? "" : "google-benchmark: once for each case that it lists");
+    line("harness", job.benchmark->harness != Harness::google_benchmark
+                        ? ""
+                        : "google-benchmark: once for each case that it lists");
     line("expect", workload.expect_failure ? "failure" : "");
     line("expect", side.expected_output ? "the output " + quote_word(*side.expected_output) : "");
     line("expect", side.expected_output_file.empty() ? "" : "the output in " + side.expected_output_file);
-    for (const Extraction& extraction : job.extractions) {
+    for (const Extraction& extraction : job.benchmark->extractions) {
         line("extract", extraction.metric);
     }
     line("cleanup", workload.cleanup);

@@ -13,7 +13,9 @@ Harness parse_harness(const std::string& name);
 // A benchmark under one variant.
 struct SuiteSide {
     Workload workload;
+    std::size_t wrap_words = 0; // at the start of its command
     std::string build;
+    Labels build_environment; // the workload's, without the variant's run-env
     std::optional<double> build_timeout;
     std::optional<std::string> expected_output;
     std::string expected_output_file;
@@ -22,6 +24,23 @@ struct SuiteSide {
     Labels variables;
     std::string variant_directory; // stands before the workload's
     std::string input;             // from the suite's folder, in place of the workload's
+};
+
+enum class TemplateKind : std::uint8_t { plain, shell };
+// Each text that may hold placeholders. With `by_shell`, the last word of the command is a script.
+void for_each_template(SuiteSide& side, bool by_shell, const std::function<void(std::string&, TemplateKind)>& visit);
+
+// Variants and sweeps multiply what a small file holds. This refuses a suite before it has filled the memory.
+class SuiteSize {
+  public:
+    void add_sides(std::size_t count);
+    void add_text(std::string_view text);
+    void add_labels(const Labels& labels);
+    // All that a side holds but its templates.
+    void add_names(const SuiteSide& side);
+
+  private:
+    std::size_t sides_ = 0, bytes_ = 0;
 };
 
 struct SuiteBenchmark {
@@ -39,6 +58,10 @@ struct Suite {
     std::vector<SuiteBenchmark> benchmarks;
     Design design;
     std::vector<Note> notes;
+
+    bool has_harness() const;
+    // Whether a harness's case is called BENCHMARK/CASE, rather than CASE.
+    bool names_cases() const { return named || !path.empty(); }
 };
 
 } // namespace pmubench

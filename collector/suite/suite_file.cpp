@@ -2,6 +2,7 @@
 
 #include "analysis/text.h"
 #include "collector/shell_words.h"
+#include "collector/suite/placeholders.h"
 
 #include <fmt/core.h>
 
@@ -46,10 +47,10 @@ class TemplateReader {
         return words;
     }
 
-    void add_environment(Labels& environment) const {
-        if (const TomlValue* table = table_.find("env")) {
+    void add_environment(std::string_view key, Labels& environment) const {
+        if (const TomlValue* table = table_.find(key)) {
             for (const TomlValue& entry : table->members()) {
-                if (entry.key().empty() || entry.key().find('=') != std::string::npos) {
+                if (entry.key().empty() || entry.key().find_first_of(std::string_view("=\0", 2)) != std::string::npos) {
                     throw entry.error(fmt::format("'{}' is no name for an environment variable", entry.key()));
                 }
                 environment[entry.key()] = checked(entry, entry.spelling());
@@ -97,11 +98,9 @@ std::vector<SweepParameter> read_sweep_table(const TomlValue* table) {
         for (const TomlValue& value : entry.kind() == TomlValue::Kind::array ? entry.elements() : std::vector{entry}) {
             parameter.values.push_back(value.spelling());
         }
-        entry.checked([&] {
-            check_sweep_parameter(parameter);
-            count_sweep_points(parameters);
-        });
+        entry.checked([&] { check_sweep_parameter(parameter); });
     }
+    table->checked([&] { count_sweep_points(parameters); });
     return parameters;
 }
 
@@ -109,7 +108,7 @@ std::vector<SuiteVariant> read_variant_names(const TomlValue& document) {
     std::vector<SuiteVariant> variants;
     std::set<std::string> names;
     for (const TomlValue& table : document.tables("variant")) {
-        table.allow_only({"name", "wrap", "env", "directory", "variables"});
+        table.allow_only({"name", "wrap", "env", "run-env", "directory", "variables"});
         SuiteVariant& variant = variants.emplace_back();
         variant.name = read_table_name(table);
         variant.table = &table;
@@ -140,7 +139,8 @@ SuiteSide read_benchmark_side(const TomlValue& table, const Labels& known, const
     reader.read("input", side.input);
     reader.read("build", side.build);
     reader.read("expected-output-file", side.expected_output_file);
-    reader.add_environment(workload.environment);
+    reader.add_environment("env", workload.environment);
+    side.build_environment = workload.environment;
     read_time_limit(table.find("timeout"), workload.timeout);
     read_time_limit(table.find("build-timeout"), side.build_timeout);
     if (const TomlValue* expected = table.find("expected-failure")) {
@@ -160,9 +160,12 @@ void apply_variant(const SuiteVariant& variant, const Labels& known, SuiteSide& 
     if (const TomlValue* wrap = variant.table->find("wrap")) {
         const std::vector<std::string> words = reader.words(*wrap);
         side.workload.command.insert(side.workload.command.begin(), words.begin(), words.end());
+        side.wrap_words = words.size();
     }
     reader.read("directory", side.variant_directory);
-    reader.add_environment(side.workload.environment);
+    reader.add_environment("env", side.workload.environment);
+    side.build_environment = side.workload.environment;
+    reader.add_environment("run-env", side.workload.environment);
     side.variables = variant.variables;
 }
 
@@ -182,6 +185,7 @@ class SuiteReader {
         read_sides(table, benchmark);
         const TomlValue* harness = table.find("harness");
         benchmark.harness = harness != nullptr ? harness->parsed(parse_harness) : base_.harness;
+        own_extracted_.clear();
         for (const TomlValue& extract : table.tables("extract")) {
             add_extraction(extract, benchmark);
         }
@@ -193,7 +197,7 @@ class SuiteReader {
     }
 
   private:
-    void read_sides(const TomlValue& table, SuiteBenchmark& benchmark) const {
+    void read_sides(const TomlValue& table, SuiteBenchmark& benchmark) {
         Labels parameters;
         for (const auto* list : {&base_.parameters, &std::as_const(benchmark).parameters}) {
             for (const SweepParameter& parameter : *list) {
@@ -203,7 +207,7 @@ class SuiteReader {
         for (const SuiteVariant& variant : variants_) {
             Labels known = parameters;
             for (const auto& variable : variant.variables) {
-                if (!known.insert(variable).second) {
+                if (!known.emplace(variable.first, "").second) {
                     throw variant.table->at("variables")
                         .error(fmt::format("'{}' is both a variable and a parameter", variable.first));
                 }
@@ -213,12 +217,24 @@ class SuiteReader {
             if (base_.all_variants) {
                 side.workload.key.labels[labels::variant] = variant.name;
             }
+            count(table, known, side);
         }
         if (variants_.empty()) {
-            benchmark.sides.push_back(read_benchmark_side(table, parameters, base_.workload));
+            count(table, parameters,
+                  benchmark.sides.emplace_back(read_benchmark_side(table, parameters, base_.workload)));
         } else if (!base_.all_variants) {
             benchmark.sides.resize(1);
         }
+    }
+
+    void count(const TomlValue& table, const Labels& known, SuiteSide& side) {
+        table.checked([&] {
+            size_.add_sides(1);
+            size_.add_labels(known);
+            size_.add_labels(side.variables);
+            size_.add_names(side);
+            for_each_template(side, false, [&](const std::string& text, TemplateKind) { size_.add_text(text); });
+        });
     }
 
     void add_extraction(const TomlValue& table, SuiteBenchmark& benchmark) {
@@ -227,8 +243,7 @@ class SuiteReader {
         if (extraction.source == Extraction::Source::build && benchmark.sides.front().build.empty()) {
             throw table.at("from").error("'from' is \"build\", but the benchmark has no 'build'");
         }
-        if (std::any_of(benchmark.extractions.begin(), benchmark.extractions.end(),
-                        [&](const Extraction& earlier) { return earlier.metric == extraction.metric; })) {
+        if (!own_extracted_.insert(extraction.metric).second) {
             throw metric.error(fmt::format("'metric': the benchmark extracts '{}' twice", extraction.metric));
         }
         if (extracted_.emplace(extraction.metric, extraction.info).first->second != extraction.info) {
@@ -241,8 +256,9 @@ class SuiteReader {
 
     const SuiteBase& base_;
     std::vector<SuiteVariant> variants_;
-    std::set<std::string> names_;
+    std::set<std::string> names_, own_extracted_;
     MetricTable extracted_;
+    SuiteSize size_;
 };
 
 // Variants that wrap a native baseline are expected to be slower, as with --wrap.
@@ -258,13 +274,6 @@ Design design_of_variants(const std::vector<SuiteVariant>& variants) {
 }
 
 } // namespace
-
-Harness parse_harness(const std::string& name) {
-    if (name != "google-benchmark" && name != "none") {
-        throw Error(fmt::format("unknown harness '{}': there are google-benchmark and none", name));
-    }
-    return name == "none" ? Harness::none : Harness::google_benchmark;
-}
 
 Suite parse_suite(const TomlValue& document, const std::string& path, const SuiteBase& base) {
     SuiteReader reader(document, base);

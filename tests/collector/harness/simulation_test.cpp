@@ -46,6 +46,23 @@ TEST(Simulation, SaysWhenAForkIsCountedTwice) {
     EXPECT_EQ(run.json().count_notes("simulation-fork"), 1U);
 }
 
+TEST(Simulation, SaysWhenWorkBeforeAnExecIsLost) {
+    const Sandbox box;
+    const auto notes_for = [&](const std::string& script) {
+        return box
+            .pmubench({"run", "--simulate", "-r", "1", "--warmup", "0", "--format", "json", "--", "sh", "-c", script})
+            .json()
+            .count_notes("simulation-exec");
+    };
+    EXPECT_EQ(notes_for("(:); exec /bin/true"), 1U);
+    EXPECT_EQ(notes_for("/bin/true '<é>\\' ''\n\t:"), 0U);
+}
+
+TEST(Simulation, TakesAnyTemporaryFolder) {
+    const Finished run = Sandbox().shell("mkdir 100%p && TMPDIR=100%p pmubench run --simulate -r 1 --warmup 0 -- true");
+    EXPECT_EQ(run.status, 0) << run.out;
+}
+
 TEST(Simulation, NeedsValgrindAndNoEvents) {
     const Sandbox box;
     const Finished missing =

@@ -116,14 +116,68 @@ TEST_F(SlurmCluster, AnInterruptCancelsTheJobs) {
 TEST_F(SlurmCluster, ResumeWaitsForTheJobOfAKilledRun) {
     write_quick_and_slow();
     if (!run_beside_cluster(R"sh(
+            export SBATCH_WAIT=1
             night & await started; await r.json.slurm/job; kill -KILL $!; wait $!
-            (night); echo $?
+            (night --timeout 9); echo $?
             touch go; (night --resume > /dev/null); echo $?; squeue -h -t all -o %F | uniq)sh")) {
         return;
     }
     EXPECT_EQ(done.out, "2\n0\n1\n") << done.err;
     EXPECT_TRUE(contains(done.err, "still in the queue"));
     EXPECT_EQ(box.read("log"), "quick\nslow\n");
+}
+
+TEST_F(SlurmCluster, ARefusedSubmissionLeavesNoJobAndSaysWhatToDo) {
+    std::string suite;
+    for (int i = 0; i < 1001; ++i) {
+        suite += "[[benchmark]]\nname = 'b" + std::to_string(i) + "'\ncommand = 'true'\n";
+    }
+    box.write("s.toml", suite);
+    if (!run_beside_cluster(R"sh(
+            (night --slurm-tasks 1001); echo $?
+            (night --slurm-tasks 2 --sbatch-arg=--quiet --sbatch-arg=--hold); echo $?
+            squeue -h -t PENDING,RUNNING; ls)sh")) {
+        return;
+    }
+    EXPECT_EQ(done.out, "2\n2\ns.toml\n") << done.err;
+    EXPECT_TRUE(contains(done.err, "lower --slurm-tasks"));
+}
+
+TEST_F(SlurmCluster, ARequeuedTaskRepeatsOnlyWhatSlurmKilled) {
+    write_quick_and_slow();
+    box.write("s.toml", box.read("s.toml") + R"(
+        [[benchmark]]
+        name = "killed"
+        command = ["sh", "-c", "[ -e go ] || kill $$"]
+        [[benchmark]]
+        name = "last"
+        command = ["sh", "-c", "touch started; [ -e go ] || sleep 100"])");
+    if (!run_beside_cluster(R"sh(
+            night --slurm-tasks 1 --include 'quick|killed|last' --setup "$(printf ': # \r\n#PBS -q none')" > /dev/null &
+            await started; scontrol requeuehold 1_1
+            until [ "$(squeue -h -o %T)" = PENDING ]; do sleep 0.1; done
+            touch go; scontrol release 1_1; scontrol update job=1_1 starttime=now; wait $!)sh")) {
+        return;
+    }
+    EXPECT_EQ(done.status, 0) << done.err;
+    EXPECT_EQ(box.read("log"), "quick\n");
+    EXPECT_EQ(state_in("r.json", 1), State::pass);
+}
+
+TEST_F(SlurmCluster, NotesASuspensionAndWaitsForALateJournal) {
+    write_quick_and_slow();
+    // This squeue tells the script when pmubench has seen each state.
+    box.write("squeue", "#!/bin/sh\nPATH=${PATH#*:} squeue \"$@\" > answer; cat answer >> seen; cat answer\n");
+    if (!run_beside_cluster(R"sh(
+            seen() { until grep -q "|2|$1" seen; do sleep 0.1; done; }
+            chmod +x squeue; PATH=$PWD:$PATH night --format json & await started
+            scontrol suspend 1_2; seen SUSPENDED; scontrol resume 1_2
+            mv r.json.slurm/2.journal hidden; touch go; seen COMPLETED; sleep 1
+            mv hidden r.json.slurm/2.journal; wait $!)sh")) {
+        return;
+    }
+    EXPECT_EQ(done.status, 0) << done.err;
+    EXPECT_EQ(done.json().count_notes("slurm-suspended"), 1U);
 }
 
 } // namespace

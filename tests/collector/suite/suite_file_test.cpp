@@ -1,4 +1,6 @@
 #include "analysis/io/config.h"
+#include "collector/suite/plan.h"
+#include "collector/suite/suite_file.h"
 #include "tests/support/support.h"
 
 namespace pmubench::test {
@@ -37,6 +39,22 @@ TEST(SuiteFile, ErrorsNameLineAndKeyBeforeAnythingRuns) {
         EXPECT_TRUE(contains(run.err, "s.toml" + message));
     }
     EXPECT_FALSE(box.exists("ran"));
+}
+
+TEST(SuiteFile, RefusesASmallFileThatWouldFillTheMemory) {
+    const auto refusal = [](const std::string& text) {
+        return error_of([&] { plan_suite(parse_suite(TomlValue::parse(text, "s.toml"), "s.toml", {}), {}); });
+    };
+    const std::string large(std::size_t{1} << 20, 'x');
+    std::string values;
+    std::string variants;
+    for (int i = 0; i < 300; ++i) {
+        values += std::to_string(i) + ',';
+        variants += "[[variant]]\nname = 'v" + std::to_string(i) + "'\n";
+    }
+    const std::string benchmark = "[[benchmark]]\nname = 'b'\ncommand = ['true', '" + large + "']\n";
+    EXPECT_TRUE(contains(refusal(benchmark + "parameters.n = [" + values + ']'), "limit of 256 MiB"));
+    EXPECT_TRUE(contains(refusal(benchmark + variants), "limit of 256 MiB"));
 }
 
 TEST(SuiteFile, GivesThresholdsAndMetricsInTheirOrder) {

@@ -173,14 +173,63 @@ TEST_F(SuiteRun, NeverComparesOneBuildWithItself) {
     EXPECT_TRUE(contains(run.out, "a later variant replaced"));
 }
 
-TEST_F(SuiteRun, VariantsThatDifferOnlyInTheirEnvironmentShareABuild) {
-    const auto with_variable = [&](const std::string& name) {
-        write_suite(table("t", "true", "build = 'true'") + "[[variant]]\nname = 'a'\n[[variant]]\nname = 'b'\nenv." +
-                    name + " = 'x'");
-        return measure("ab");
+TEST_F(SuiteRun, VariantsShareAProgramOnlyIfEachBuildMakesTheSame) {
+    const auto compare = [&](const std::string& build, const std::string& second_variant) {
+        box.shell("rm -f app log");
+        write_suite(table("t", "./app && printf \"<$OPT>\" >> log", "build = '" + build + "'") +
+                    "[[variant]]\nname = 'a'\n[[variant]]\nname = 'b'\n" + second_variant);
+        return measure("ab", {"-r", "1", "--gate", "exec-status"});
     };
-    EXPECT_TRUE(contains(with_variable("CFLAGS").err, "built differently"));
-    EXPECT_EQ(with_variable("MODE").json().count_notes("shared-build"), 1U);
+    const std::string like_make = "printf \"[$OPT]\" >> log; test -e app || cp /bin/true app";
+    EXPECT_TRUE(contains(compare(like_make, "env.CFLAGS = '-O3'\ndirectory = './'").err, "built differently"));
+    for (const char* variant : {"env.OPT = 'x'", "env.OPT = 'x'\nwrap = 'env'"}) {
+        const Finished stale = compare(like_make, variant);
+        EXPECT_EQ(stale.status, 3);
+        EXPECT_TRUE(contains(stale.out, "left the program as it was"));
+        EXPECT_EQ(box.read("log"), "[][x]");
+    }
+
+    const Finished rebuilt = compare("cp /bin/true app", "env.OPT = 'x'");
+    EXPECT_EQ(rebuilt.status, 0) << rebuilt.out;
+    EXPECT_EQ(rebuilt.json().count_notes("shared-build"), 1U);
+
+    const Finished at_run_time = compare(like_make, "run-env.OPT = 'x'");
+    EXPECT_EQ(at_run_time.status, 0) << at_run_time.out;
+    EXPECT_EQ(at_run_time.json().count_notes("shared-build"), 0U);
+    EXPECT_TRUE(box.read("log") == "[]<><x>" || box.read("log") == "[]<x><>") << box.read("log");
+}
+
+TEST_F(SuiteRun, EachVariantBuildsAndRunsInItsOwnDirectory) {
+    box.shell("mkdir -p old/src new/src");
+    write_suite(table("t", "cat made", R"(directory = "src"
+        build = "echo $SCORE > made"
+        extract = [{ metric = "score", pattern = '(\d+)', from = "stdout", gated = true }])") +
+                "[[variant]]\nname = 'a'\ndirectory = 'old'\nenv.SCORE = 100\n"
+                "[[variant]]\nname = 'b'\ndirectory = 'new'\nenv.SCORE = 150");
+    const Json report = measure("ab").json();
+    EXPECT_EQ(report.row("score")["ratio"].number(), 1.5);
+    EXPECT_TRUE(report.row("score")["gated"].boolean());
+    EXPECT_EQ(measure("run").json().count_notes("first-variant-only"), 1U);
+}
+
+TEST_F(SuiteRun, TheLastThresholdWinsThoughItRepeatsTheFirst) {
+    const std::string lax = "[[threshold]]\nchange = '50%'\n";
+    write_suite(table("a", "true") + table("b", "true") + lax + "[[threshold]]\nchange = '1%'\n" + lax);
+    measure("run", {"-o", "r.json"});
+    EXPECT_EQ(read_result(box.path("r.json")).thresholds.back().change, 0.5);
+}
+
+TEST_F(SuiteRun, RefusesOptionsThatDoNotGoTogether) {
+    write_suite(table("a", "touch ran", "extract = [{ metric = 'size', pattern = '(1)' }]"));
+    EXPECT_TRUE(contains(measure("run", {"--slurm-tasks", "2"}).err, "--slurm-tasks needs --slurm"));
+    EXPECT_TRUE(contains(measure("run", {"--resume"}).err, "--resume needs"));
+    EXPECT_TRUE(contains(measure("run", {"--profile", "function"}).err, "measures 'size' itself"));
+    EXPECT_FALSE(box.exists("ran"));
+}
+
+TEST_F(SuiteRun, NotesAnUnusedParameter) {
+    write_suite(table("a", "true", "parameters.n = [1, 2]"));
+    EXPECT_EQ(measure("run").json().count_notes("unused-parameter"), 1U);
 }
 
 TEST_F(SuiteRun, AFailedHookIsNoExpectedFailure) {
@@ -219,9 +268,11 @@ TEST_F(SuiteRun, ResumesAfterAKillOrAnInterrupt) {
         EXPECT_EQ(box.shell(start).status, signal == "KILL" ? 137 : 130);
         box.write("again", "");
 
-        const Finished changed = measure("run", {"-o", "r.json", "--resume", "-r", "3"});
-        EXPECT_EQ(changed.status, 2);
-        EXPECT_TRUE(contains(changed.err, "have changed"));
+        for (const char* option : {"--runs=3", "--timeout=9", "--max-time=9", "--define=d=2*cpu-time"}) {
+            const Finished changed = measure("run", {"-o", "r.json", "--resume", option});
+            EXPECT_EQ(changed.status, 2);
+            EXPECT_TRUE(contains(changed.err, "have changed"));
+        }
 
         for (int time = 0; time < 2; ++time) {
             const Finished resumed = box.shell(start);
@@ -230,9 +281,27 @@ TEST_F(SuiteRun, ResumesAfterAKillOrAnInterrupt) {
             EXPECT_EQ(resumed.json().row("wall-time", "a")["n"].number(), 2);
             EXPECT_EQ(resumed.json().row("wall-time", "b")["n"].number(), 2);
         }
+        EXPECT_EQ(box.shell(start + " --quiet --select wall-time").status, 0);
         box.shell("sed -i 's/printf c/printf d/' s.toml");
         EXPECT_EQ(box.shell(start).status, 2);
     }
+}
+
+TEST_F(SuiteRun, LosesNothingWhenFilesCannotGrow) {
+    std::string suite;
+    for (char name = 'a'; name <= 'z'; ++name) {
+        suite += table({name}, std::string("printf ") + name + " >> log");
+    }
+    write_suite(suite);
+    const std::string start = "pmubench run --suite s.toml -r 1 -o r.json --resume --format json";
+    const Finished cramped = box.shell("trap '' XFSZ; (ulimit -f 12; " + start + ") | cat");
+    EXPECT_EQ(cramped.json().count_notes("progress-not-saved"), 1U);
+    EXPECT_EQ(cramped.json().row("wall-time", "z")["n"].number(), 1);
+
+    box.write("log", "");
+    EXPECT_EQ(box.shell(start).status, 0);
+    EXPECT_FALSE(box.read("log").starts_with('a'));
+    EXPECT_EQ(read_result(box.path("r.json")).series.size(), 26U);
 }
 
 TEST_F(SuiteRun, ShardsMergeIntoTheWholeSuite) {

@@ -1,8 +1,9 @@
 #include "analysis/io/config.h"
 #include "analysis/io/toml.h"
 #include "analysis/text.h"
+#include "collector/measurement.h"
 #include "collector/suite/extract.h"
-#include "collector/suite/sweep.h"
+#include "collector/suite/placeholders.h"
 
 #include <fmt/core.h>
 
@@ -20,11 +21,8 @@ template <class Enum> Enum read_choice(const TomlValue* value, const std::vector
 
 std::string parse_extracted_name(const std::string& name) {
     check_placeholder_name(name);
-    for (const char* own : {metrics::wall_time, metrics::cpu_time, metrics::user_time, metrics::system_time,
-                            metrics::max_rss, metrics::exec_status, metrics::compile_status, metrics::compile_time}) {
-        if (name == own) {
-            throw Error(fmt::format("pmubench measures {} itself; choose another name", name));
-        }
+    if (is_always_measured(name) || name == metrics::compile_status || name == metrics::compile_time) {
+        throw Error(fmt::format("pmubench measures {} itself; choose another name", name));
     }
     return name;
 }

@@ -1,0 +1,78 @@
+#include "collector/suite/suite.h"
+
+#include "analysis/error.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace pmubench {
+
+Harness parse_harness(const std::string& name) {
+    if (name != "google-benchmark" && name != "none") {
+        throw Error(fmt::format("unknown harness '{}': there are google-benchmark and none", name));
+    }
+    return name == "none" ? Harness::none : Harness::google_benchmark;
+}
+
+void for_each_template(SuiteSide& side, bool by_shell, const std::function<void(std::string&, TemplateKind)>& visit) {
+    Workload& workload = side.workload;
+    for (std::string& word : workload.command) {
+        visit(word, by_shell && &word == &workload.command.back() ? TemplateKind::shell : TemplateKind::plain);
+    }
+    for (std::string* script : {&side.build, &workload.setup, &workload.prepare, &workload.cleanup}) {
+        visit(*script, TemplateKind::shell);
+    }
+    for (std::string* text :
+         {&workload.directory, &workload.input, &side.input, &side.variant_directory, &side.expected_output_file}) {
+        visit(*text, TemplateKind::plain);
+    }
+    for (Labels* environment : {&workload.environment, &side.build_environment}) {
+        for (auto& variable : *environment) {
+            visit(variable.second, TemplateKind::plain);
+        }
+    }
+    if (side.expected_output) {
+        visit(*side.expected_output, TemplateKind::plain);
+    }
+}
+
+void SuiteSize::add_sides(std::size_t count) {
+    sides_ += count;
+    if (sides_ > max_sweep_points) {
+        throw Error(fmt::format("benchmarks times sweep points times variants come to more than the limit of {}",
+                                max_sweep_points));
+    }
+}
+
+void SuiteSize::add_text(std::string_view text) {
+    constexpr std::size_t limit = std::size_t{256} << 20;
+    bytes_ += text.size() + sizeof(std::string);
+    if (bytes_ > limit) {
+        throw Error(fmt::format("written out for every sweep point and variant, the benchmarks come to more than the "
+                                "limit of {} MiB",
+                                limit >> 20));
+    }
+}
+
+void SuiteSize::add_labels(const Labels& labels) {
+    for (const auto& label : labels) {
+        add_text(label.first);
+        add_text(label.second);
+    }
+}
+
+void SuiteSize::add_names(const SuiteSide& side) {
+    add_text(side.workload.key.benchmark);
+    add_labels(side.workload.key.labels);
+    for (const auto& variable : side.workload.environment) {
+        add_text(variable.first);
+    }
+}
+
+bool Suite::has_harness() const {
+    return std::any_of(benchmarks.begin(), benchmarks.end(),
+                       [](const SuiteBenchmark& each) { return each.harness == Harness::google_benchmark; });
+}
+
+} // namespace pmubench
