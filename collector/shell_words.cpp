@@ -64,6 +64,17 @@ std::vector<std::string> split_words(std::string_view text) {
     return words;
 }
 
+std::vector<std::string> shell_operators_in(std::string_view text) {
+    const std::vector<std::string> words = split_words(text);
+    std::vector<std::string> found;
+    for (const std::string word : {"|", ">", ">>", "<", "&&", "||", ";", ">/dev/null", "2>&1"}) {
+        if (std::ranges::count(words, word) != 0 && text.find(' ' + word) != std::string_view::npos) {
+            found.push_back(word);
+        }
+    }
+    return found;
+}
+
 std::string quote_word(std::string_view word) {
     if (!word.empty() && std::all_of(word.begin(), word.end(), needs_no_quotes)) {
         return std::string(word);

@@ -35,16 +35,12 @@ std::vector<std::string> ab_command_words(const std::string& text, bool shell, s
     if (shell) {
         return shell_command(text);
     }
-    std::vector<std::string> words = split_words(text);
-    for (const std::string word : {"|", ">", ">>", "<", "&&", "||", ";", ">/dev/null", "2>&1"}) {
-        if (std::ranges::count(words, word) != 0 && text.find(' ' + word) != std::string::npos) {
-            add_once(notes, {.code = "shell-syntax",
-                             .message = fmt::format("'{}' was passed as an argument; add --shell if a shell should "
-                                                    "read it",
-                                                    word)});
-        }
+    for (const std::string& word : shell_operators_in(text)) {
+        add_once(notes, {.code = "shell-syntax",
+                         .message = fmt::format("'{}' was passed as an argument; add --shell if a shell should read it",
+                                                word)});
     }
-    return words;
+    return split_words(text);
 }
 
 // The user's names, then the commands themselves, numbered where they repeat.

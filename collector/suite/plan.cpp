@@ -148,6 +148,10 @@ class Planner {
             // The cases of a harness are not known yet.
             if (benchmark.harness == Harness::google_benchmark ||
                 is_included(includes_, job.sides.front().workload.key)) {
+                if (!keys_.insert(job.sides.front().workload.key).second) {
+                    throw Error(fmt::format("{}: once their names are filled in, two benchmarks are called {}",
+                                            suite_.path, job.title()));
+                }
                 check_shared_product(job, !group);
                 job.group = *(group = group ? *group : group_of(job));
                 plan_.jobs.push_back(std::move(job));
@@ -209,6 +213,7 @@ class Planner {
     std::vector<Pattern> includes_;
     SuitePlan plan_;
     std::set<std::string> used_overrides_;
+    std::set<SeriesKey> keys_;
     std::map<std::pair<std::string, std::string>, std::size_t> build_groups_;
     std::size_t groups_ = 0;
     SuiteSize size_;

@@ -196,6 +196,20 @@ class SuiteReader {
         return benchmark;
     }
 
+    // Taken for an environment variable, it would leave the variants the same, and their comparison would pass.
+    void refuse_unused_variables() const {
+        for (const SuiteVariant& variant : variants_) {
+            for (const auto& variable : variant.variables) {
+                if (!placeholders_.contains(variable.first)) {
+                    throw variant.table->at("variables")
+                        .error(fmt::format(
+                            "'variables': nothing holds {{{0}}}; for the environment variable ${0}, write 'env'",
+                            variable.first));
+                }
+            }
+        }
+    }
+
   private:
     void read_sides(const TomlValue& table, SuiteBenchmark& benchmark) {
         Labels parameters;
@@ -217,23 +231,27 @@ class SuiteReader {
             if (base_.all_variants) {
                 side.workload.key.labels[labels::variant] = variant.name;
             }
-            count(table, known, side);
+            account_for(table, known, side);
         }
         if (variants_.empty()) {
-            count(table, parameters,
-                  benchmark.sides.emplace_back(read_benchmark_side(table, parameters, base_.workload)));
+            account_for(table, parameters,
+                        benchmark.sides.emplace_back(read_benchmark_side(table, parameters, base_.workload)));
         } else if (!base_.all_variants) {
             benchmark.sides.resize(1);
         }
     }
 
-    void count(const TomlValue& table, const Labels& known, SuiteSide& side) {
+    void account_for(const TomlValue& table, const Labels& known, SuiteSide& side) {
         table.checked([&] {
             size_.add_sides(1);
             size_.add_labels(known);
             size_.add_labels(side.variables);
             size_.add_names(side);
-            for_each_template(side, false, [&](const std::string& text, TemplateKind) { size_.add_text(text); });
+            for_each_template(side, false, [&](const std::string& text, TemplateKind) {
+                size_.add_text(text);
+                const std::vector<std::string> names = placeholder_names(text);
+                placeholders_.insert(names.begin(), names.end());
+            });
         });
     }
 
@@ -256,10 +274,22 @@ class SuiteReader {
 
     const SuiteBase& base_;
     std::vector<SuiteVariant> variants_;
-    std::set<std::string> names_, own_extracted_;
+    std::set<std::string> names_, own_extracted_, placeholders_;
     MetricTable extracted_;
     SuiteSize size_;
 };
+
+void note_shell_syntax(const TomlValue& benchmark, std::vector<Note>& notes) {
+    const TomlValue& command = benchmark.at("command");
+    if (command.kind() == TomlValue::Kind::text) {
+        for (const std::string& word : shell_operators_in(command.text())) {
+            notes.push_back(
+                {"shell-syntax",
+                 fmt::format("'{}' was passed as an argument; write sh -c '...' if a shell should read it", word),
+                 read_table_name(benchmark)});
+        }
+    }
+}
 
 // Variants that wrap a native baseline are expected to be slower, as with --wrap.
 Design design_of_variants(const std::vector<SuiteVariant>& variants) {
@@ -280,10 +310,12 @@ Suite parse_suite(const TomlValue& document, const std::string& path, const Suit
     Suite suite{path};
     for (const TomlValue& table : document.tables("benchmark")) {
         suite.benchmarks.push_back(reader.read(table));
+        note_shell_syntax(table, suite.notes);
     }
     if (suite.benchmarks.empty()) {
         throw document.error("the suite has no [[benchmark]]");
     }
+    reader.refuse_unused_variables();
     if (base.all_variants) {
         suite.design = design_of_variants(reader.variants());
     } else if (reader.variants().size() > 1) {

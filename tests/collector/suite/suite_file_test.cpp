@@ -30,6 +30,10 @@ TEST(SuiteFile, ErrorsNameLineAndKeyBeforeAnythingRuns) {
         {"[[threshold]]\nchange = 3", ":5: 'change': expected a percentage"},
         {"[threshold]\nchange = '3%'", ":4: 'threshold' needs a list of tables"},
         {"[[variant]]\nname = 'a'\n[[variant]]\nname = 'a'", ":7: 'name': there is already a variant"},
+        {"[[variant]]\nname = 'a'\nvariables.OPT = 1", ":6: 'variables': nothing holds {OPT}"},
+        {"[[benchmark]]\nname = 'x{n}'\ncommand = 'true'\nparameters.n = 1\n"
+         "[[benchmark]]\nname = 'x1'\ncommand = 'true'\nparameters.n = 1",
+         ": once their names are filled in"},
         {"[metric]", ":4: unknown key 'metric'; did you mean 'metrics'"},
     };
     for (const auto& [text, message] : cases) {

@@ -227,9 +227,11 @@ TEST_F(SuiteRun, RefusesOptionsThatDoNotGoTogether) {
     EXPECT_FALSE(box.exists("ran"));
 }
 
-TEST_F(SuiteRun, NotesAnUnusedParameter) {
-    write_suite(table("a", "true", "parameters.n = [1, 2]"));
-    EXPECT_EQ(measure("run").json().count_notes("unused-parameter"), 1U);
+TEST_F(SuiteRun, NotesAnUnusedParameterAndShellSyntax) {
+    write_suite(table("a", "true", "parameters.n = [1, 2]") + "[[benchmark]]\nname = 'b'\ncommand = 'true < in'");
+    const Json report = measure("run").json();
+    EXPECT_EQ(report.count_notes("unused-parameter"), 1U);
+    EXPECT_EQ(report.count_notes("shell-syntax"), 1U);
 }
 
 TEST_F(SuiteRun, AFailedHookIsNoExpectedFailure) {
