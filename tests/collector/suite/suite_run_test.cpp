@@ -176,7 +176,7 @@ TEST_F(SuiteRun, NeverComparesOneBuildWithItself) {
 TEST_F(SuiteRun, VariantsShareAProgramOnlyIfEachBuildMakesTheSame) {
     const auto compare = [&](const std::string& build, const std::string& second_variant) {
         box.shell("rm -f app log");
-        write_suite(table("t", "./app && printf \"<$OPT>\" >> log", "build = '" + build + "'") +
+        write_suite(table("t", "./app && printf \"<$OPT>\" >>log", "build = '" + build + "'") +
                     "[[variant]]\nname = 'a'\n[[variant]]\nname = 'b'\n" + second_variant);
         return measure("ab", {"-r", "1", "--gate", "exec-status"});
     };
@@ -207,7 +207,7 @@ TEST_F(SuiteRun, EachVariantBuildsAndRunsInItsOwnDirectory) {
                 "[[variant]]\nname = 'a'\ndirectory = 'old'\nenv.SCORE = 100\n"
                 "[[variant]]\nname = 'b'\ndirectory = 'new'\nenv.SCORE = 150");
     const Json report = measure("ab").json();
-    EXPECT_EQ(report.row("score")["ratio"].number(), 1.5);
+    EXPECT_NEAR(report.row("score")["ratio"].number(), 1.5, 1e-9);
     EXPECT_TRUE(report.row("score")["gated"].boolean());
     EXPECT_EQ(measure("run").json().count_notes("first-variant-only"), 1U);
 }
