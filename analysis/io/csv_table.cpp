@@ -16,7 +16,6 @@ class CsvSplitter {
     explicit CsvSplitter(char delimiter) {
         csv_init(&parser_, 0);
         csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
-        csv_set_blk_size(&parser_, std::size_t{64} << 10);
     }
     CsvSplitter(const CsvSplitter&) = delete;
     CsvSplitter& operator=(const CsvSplitter&) = delete;
@@ -26,6 +25,8 @@ class CsvSplitter {
     bool split(std::string_view line, std::vector<std::string>& cells) {
         cells_ = &cells;
         complete_ = false;
+        // libcsv grows its buffer by a fixed step, which would take quadratic time for a long cell.
+        csv_set_blk_size(&parser_, std::max(line.size() + 2, csv_get_buffer_size(&parser_)));
         feed(line);
         feed("\n");
         return complete_;
@@ -88,10 +89,9 @@ std::string title_key(std::string_view title) {
 
 std::optional<char> header_delimiter(std::string_view line, const HeaderTest& is_header) {
     for (const char delimiter : {'\t', ';', ',', '|'}) {
-        const auto count = static_cast<std::size_t>(std::count(line.begin(), line.end(), delimiter));
         std::vector<std::string> titles;
-        if (count > 0 && count < csv_column_limit && CsvSplitter(delimiter).split(line, titles) && titles.size() > 1 &&
-            is_header(title_keys(titles))) {
+        if (line.find(delimiter) != std::string_view::npos && CsvSplitter(delimiter).split(line, titles) &&
+            titles.size() > 1 && is_header(title_keys(titles))) {
             return delimiter;
         }
     }
@@ -116,6 +116,10 @@ CsvTable::CsvTable(TextInput& input, const HeaderTest& is_header, std::string_vi
     }
     keys_ = title_keys(titles_);
     row_.line = input.line_number();
+    if (titles_.size() > csv_column_limit) {
+        throw error(fmt::format("the table has more columns than the limit of {}", csv_column_limit));
+    }
+    require_utf8(titles_);
     std::set<std::string_view> seen;
     for (std::size_t i = 0; i < keys_.size(); ++i) {
         const std::string& key = keys_[i].find(':') == std::string::npos ? keys_[i] : titles_[i]; // label:N, label:n
@@ -181,13 +185,27 @@ void CsvTable::require_header_width() const {
     }
 }
 
+// Names in another encoding would lose their letters, and with them what tells them apart.
+void CsvTable::require_utf8(const std::vector<std::string>& cells) const {
+    for (const std::string& text : cells) {
+        if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }) && valid_utf8(text) != text) {
+            throw error(fmt::format("{} is not UTF-8 text; save the table as UTF-8", excerpt(text)));
+        }
+    }
+}
+
+// A benchmark may be called "#1", so a row that has all its cells is none.
+bool CsvTable::is_comment() const {
+    const bool is_whole =
+        row_.cells.size() >= titles_.size() && filled_width(row_.cells) >= std::min<std::size_t>(titles_.size(), 3);
+    return !is_whole && (cell(0).starts_with('#') || cell(0).starts_with("```"));
+}
+
 // A line without any delimiter is foreign text below the table, but a damaged row within it.
 bool CsvTable::next_row() {
     std::optional<Row> stray;
     while (take_row()) {
-        const std::size_t width = filled_width(row_.cells);
-        const bool is_comment = (cell(0).starts_with('#') && width < titles_.size()) || cell(0).starts_with("```");
-        if (width == 0 || is_comment || repeats_header()) {
+        if (filled_width(row_.cells) == 0 || is_comment() || repeats_header()) {
             continue;
         }
         if (row_.cells.size() == 1) {
@@ -198,6 +216,7 @@ bool CsvTable::next_row() {
             row_ = *stray;
         }
         require_header_width();
+        require_utf8(row_.cells);
         return true;
     }
     if (stray) {
@@ -241,16 +260,25 @@ DecimalMark CsvTable::mark_for_ambiguous(std::string_view text) {
     if (saw_point_ || saw_comma_) {
         return used_mark_ = saw_comma_ ? DecimalMark::comma : DecimalMark::point;
     }
-    const bool has_comma = text.find(',') != std::string_view::npos;
-    used_mark_ = has_comma && delimiter_ == ';' ? DecimalMark::comma : DecimalMark::point;
-    if (has_comma || delimiter_ == ';') {
-        notes_.push_back({"ambiguous-number",
-                          fmt::format("{} is ambiguous: its {} was read as {}; if that is wrong, save the file with "
-                                      "decimal points and without thousands separators",
-                                      first_ambiguous_, has_comma ? "comma" : "point",
-                                      has_comma && delimiter_ != ';' ? "a thousands separator" : "the decimal mark")});
+    return used_mark_ = customary_mark(text.find(',') != std::string_view::npos);
+}
+
+// A wrong guess is off by a factor of 1000, so none is made against the custom that goes with the delimiter.
+DecimalMark CsvTable::customary_mark(bool has_comma) {
+    if (!has_comma && delimiter_ != ';') {
+        return DecimalMark::point;
     }
-    return used_mark_;
+    constexpr std::string_view remedy = "save the table with commas between its cells, decimal points, and nothing "
+                                        "between thousands";
+    if (!has_comma || (delimiter_ != ';' && delimiter_ != ',')) {
+        throw Error(fmt::format("{} is ambiguous: its {} may mark decimals or thousands, and no other number tells; {}",
+                                first_ambiguous_, has_comma ? "comma" : "point", remedy));
+    }
+    const bool marks_decimals = delimiter_ == ';';
+    notes_.push_back({"ambiguous-number",
+                      fmt::format("{} is ambiguous: its comma was read as {}; if that is wrong, {}", first_ambiguous_,
+                                  marks_decimals ? "the decimal mark" : "a thousands separator", remedy)});
+    return marks_decimals ? DecimalMark::comma : DecimalMark::point;
 }
 
 std::optional<CsvTable::Quantity> CsvTable::quantity(std::optional<std::size_t> column) {

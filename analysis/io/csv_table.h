@@ -39,7 +39,7 @@ class CsvTable {
         std::string_view suffix; // "%", "s"
     };
     // Nothing for an empty cell, NaN or a spreadsheet's error value; other text is an error. A number such as
-    // 1,234 is read with the decimal mark that the table's other numbers prove, or else costs a note.
+    // 1,234 is read with the decimal mark that the table's other numbers prove, or else costs a note or an error.
     std::optional<Quantity> quantity(std::optional<std::size_t> column);
     // The same where nothing but a percent sign, which is ignored, may follow the number.
     std::optional<double> number(std::optional<std::size_t> column);
@@ -57,10 +57,13 @@ class CsvTable {
     bool read_row(Row& row);
     bool take_row();
     bool repeats_header() const;
+    bool is_comment() const;
     void require_header_width() const;
+    void require_utf8(const std::vector<std::string>& cells) const;
     void learn_mark(DecimalMark evidence);
     void look_ahead_for_mark();
     DecimalMark mark_for_ambiguous(std::string_view text);
+    DecimalMark customary_mark(bool has_comma);
 
     TextInput& input_;
     char delimiter_ = ',';

@@ -33,13 +33,7 @@ struct JsonSource {
 };
 
 struct JsonValue::Cursor {
-    Cursor(JsonSource& from, ondemand::value at, std::size_t levels)
-        : source(from), value(at), start(at.raw_json_token().data()), depth(levels) {
-        constexpr std::size_t deepest = 64;
-        if (depth > deepest) {
-            throw source.error_at(start, fmt::format("the JSON is nested deeper than the limit of {}", deepest));
-        }
-    }
+    Cursor(JsonSource& from, ondemand::value at) : source(from), value(at), start(at.raw_json_token().data()) {}
 
     template <class T> T take(simdjson::simdjson_result<T> result, std::string_view expected) const {
         T taken;
@@ -59,7 +53,6 @@ struct JsonValue::Cursor {
     JsonSource& source;
     ondemand::value value;
     const char* start;
-    std::size_t depth;
 };
 
 JsonValue::Type JsonValue::type() const {
@@ -95,7 +88,7 @@ std::string_view JsonValue::text() const {
 
 void JsonValue::for_each_element(const std::function<void(const JsonValue&)>& visit) const {
     for (auto element : cursor_->take(cursor_->value.get_array(), "a list in [ ]")) {
-        Cursor inner(cursor_->source, cursor_->take(element, "a value"), cursor_->depth + 1);
+        Cursor inner(cursor_->source, cursor_->take(element, "a value"));
         visit(JsonValue(inner));
     }
 }
@@ -104,7 +97,7 @@ void JsonValue::for_each_field(const std::function<void(std::string_view, const 
     for (auto member : cursor_->take(cursor_->value.get_object(), "an object in { }")) {
         ondemand::field field = cursor_->take(member, "a field");
         const std::string_view key = cursor_->take(field.unescaped_key(), "a field's name");
-        Cursor inner(cursor_->source, field.value(), cursor_->depth + 1);
+        Cursor inner(cursor_->source, field.value());
         visit(key, JsonValue(inner));
     }
 }
@@ -131,7 +124,7 @@ void read_json(std::string text, const std::string& file, const std::function<vo
     if (code != simdjson::SUCCESS) {
         throw source.broken(code, text.data());
     }
-    JsonValue::Cursor cursor(source, root, 1);
+    JsonValue::Cursor cursor(source, root);
     visit(JsonValue(cursor));
     const char* rest = nullptr;
     if (source.document.current_location().get(rest) == simdjson::SUCCESS && rest > cursor.start) {

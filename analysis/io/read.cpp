@@ -1,5 +1,6 @@
 #include "analysis/io/read.h"
 
+#include "analysis/io/import/checks.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/result_file.h"
 #include "analysis/merge.h"
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fmt/core.h>
+#include <set>
 
 namespace pmubench {
 namespace {
@@ -16,6 +18,7 @@ namespace {
 constexpr std::string_view own_format_name = "pmubench";
 constexpr std::size_t recognition_window = std::size_t{256} << 10;
 constexpr std::size_t foreign_text_limit = std::size_t{16} << 20;
+constexpr std::size_t foreign_line_limit = 250'000;
 
 const std::vector<InputFormat>& foreign_formats() {
     static const std::vector<InputFormat> formats = {table_format(),     linaro_format(),           vtune_format(),
@@ -37,15 +40,22 @@ const InputFormat& format_named(const std::string& name) {
 
 // Says what the file seems to be, where that tells the user what to do.
 std::string explain_unrecognised(std::string_view start) {
-    if (Pattern(R"re("report"\s*:\s*"(summary|comparison|scaling|trend)")re").found_in(start)) {
+    static const Pattern report(R"re("report"\s*:\s*"(summary|comparison|scaling|trend)")re");
+    static const Pattern stored(R"re("pmubench-result"|"(series|columns)"\s*:\s*\[)re");
+    static const Pattern table(R"re((?i)\b(benchmark|metric)"?[,;\t])re");
+    if (report.found_in(start)) {
         return "this is a report (--format json or --export), which does not hold the runs; give the result that "
                "-o FILE saves";
+    }
+    if (stored.found_in(start)) {
+        return "no results were recognised; a result file starts with { and its field 'format', or else needs "
+               "--input-format pmubench";
     }
     if (start.find('\0') != std::string_view::npos) {
         return "no results were recognised: it is not text, or is UTF-16 without a byte-order mark; unpack it or "
                "save it as UTF-8 text";
     }
-    if (Pattern(R"re((?i)\b(benchmark|metric)"?[,;\t])re").found_in(start)) {
+    if (table.found_in(start)) {
         return "no results were recognised; a plain table needs the columns benchmark, metric and value";
     }
     return "no results were recognised; the formats are " + join(input_format_names(), ", ");
@@ -76,31 +86,58 @@ const InputFormat& recognise_format(TextInput& input) {
         const std::size_t end = window.size() - ahead.size();
         const std::size_t line_end = window.find('\n', end - recognition_window / 4);
         const std::size_t skipped = line_end < end ? line_end + 1 : end;
-        if (passed += skipped; passed > foreign_text_limit) {
-            throw Error(fmt::format("{}: no results were recognised in the first {} MiB; if they come later, name "
-                                    "their format with --input-format",
-                                    input.name(), foreign_text_limit >> 20));
-        }
+        passed += skipped;
         judged = end - skipped;
         input.skip(skipped);
+        if (passed > foreign_text_limit || input.line_number() > foreign_line_limit) {
+            throw Error(fmt::format("{}: no results were recognised in the first {} MiB or {} lines; if they come "
+                                    "later, name their format with --input-format",
+                                    input.name(), foreign_text_limit >> 20, foreign_line_limit));
+        }
     }
     throw Error(fmt::format("{}: {}", input.name(), explain_unrecognised(start)));
 }
 
-void read_input(TextInput& input, const ReadOptions& options, const ResultSink& take) {
-    const std::string_view start = input.peek(4096);
-    if (trim(start).empty() && start.size() < 4096) {
-        throw Error(fmt::format("{}: the file is empty", input.name()));
+// Checks and merges do not know which file they work on.
+template <class Work> auto naming_the_file(const std::string& file, Work work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        if (std::string_view(error.what()).starts_with(file + ':')) {
+            throw;
+        }
+        throw Error(fmt::format("{}: {}", file, error.what()), error.code());
     }
-    if (options.format.empty() ? looks_like_result(start) : options.format == own_format_name) {
-        take(parse_result(input.rest(), input.name()));
-        return;
+}
+
+Result merged_within_file(std::vector<Result> parts, const std::string& file) {
+    return naming_the_file(file, [&] {
+        if (parts.size() > 1) {
+            check_pooled_size(parts);
+        }
+        return merge(std::move(parts));
+    });
+}
+
+// A script that joins result files may list a series twice. Those are runs of one, as they are in two files.
+Result read_own_format(TextInput& input) {
+    Result result = parse_result(input.rest(), input.name());
+    std::set<std::reference_wrapper<const SeriesKey>, std::less<SeriesKey>> keys; // NOLINT(*-transparent-functors)
+    if (std::ranges::all_of(result.series, [&](const Series& series) { return keys.insert(series.key).second; })) {
+        return result;
     }
-    const InputFormat& format = options.format.empty() ? recognise_format(input) : format_named(options.format);
+    std::vector<Result> parts(2);
+    parts.front() = std::move(result);
+    return merged_within_file(std::move(parts), input.name());
+}
+
+void read_foreign_format(const InputFormat& format, TextInput& input, const ReadOptions& options,
+                         const ResultSink& take) {
     bool any = false;
     const ResultSink take_unless_empty = [&](Result result) {
         if (!result.series.empty()) {
             any = true;
+            naming_the_file(input.name(), [&] { check_imported(result); });
             result.context.source = format.name;
             take(std::move(result));
         }
@@ -108,13 +145,31 @@ void read_input(TextInput& input, const ReadOptions& options, const ResultSink& 
     if (format.read_each != nullptr) {
         format.read_each(input, take_unless_empty);
     } else {
-        for (Result& result : format.read(input, options)) {
+        for (Result& result : naming_the_file(input.name(), [&] { return format.read(input, options); })) {
             take_unless_empty(std::move(result));
         }
     }
     if (!any) {
         throw Error(fmt::format("{}: read as the format '{}', it holds no results", input.name(), format.name));
     }
+}
+
+void read_input(TextInput& input, const ReadOptions& options, const ResultSink& take) {
+    const std::string_view start = input.peek(4096);
+    if (trim(start).empty() && start.size() < 4096) {
+        throw Error(fmt::format("{}: the file is empty", input.name()));
+    }
+    if (options.format.empty() ? looks_like_result(start) : equals_ignoring_case(options.format, own_format_name)) {
+        take(read_own_format(input));
+    } else {
+        read_foreign_format(options.format.empty() ? recognise_format(input) : format_named(options.format), input,
+                            options, take);
+    }
+}
+
+bool is_folder_of_results(const std::string& path) {
+    std::error_code unknown_type;
+    return path != "-" && std::filesystem::is_directory(path, unknown_type);
 }
 
 // Hidden files include those that an unfinished atomic write leaves behind.
@@ -138,16 +193,10 @@ std::vector<std::string> files_of_folder(const std::string& folder) {
     return paths;
 }
 
-Result merged_if_several(std::vector<Result> results) {
-    return results.size() == 1 ? std::move(results.front()) : merge(std::move(results));
-}
-
 } // namespace
 
 void for_each_result(const std::string& path, const ReadOptions& options, const ResultSink& take) {
-    std::error_code unknown_type;
-    const bool is_folder = path != "-" && std::filesystem::is_directory(path, unknown_type);
-    for (const std::string& file : is_folder ? files_of_folder(path) : std::vector{path}) {
+    for (const std::string& file : is_folder_of_results(path) ? files_of_folder(path) : std::vector{path}) {
         TextInput input(file);
         read_input(input, options, take);
     }
@@ -160,14 +209,15 @@ std::vector<Result> read_results(const std::string& path, const ReadOptions& opt
 }
 
 Result read_result(const std::string& path, const ReadOptions& options) {
-    return merged_if_several(read_results(path, options));
+    std::vector<Result> parts = read_results(path, options);
+    return is_folder_of_results(path) ? merge(std::move(parts)) : merged_within_file(std::move(parts), path);
 }
 
 Result read_result_text(std::string text, const std::string& file, const ReadOptions& options) {
     TextInput input(std::move(text), file);
     std::vector<Result> results;
     read_input(input, options, [&](Result result) { results.push_back(std::move(result)); });
-    return merged_if_several(std::move(results));
+    return merged_within_file(std::move(results), file);
 }
 
 std::vector<std::string> input_format_names() {

@@ -1,4 +1,5 @@
 #include "analysis/enum_names.h"
+#include "analysis/io/import/checks.h"
 #include "analysis/io/json_reader.h"
 #include "analysis/io/result_file.h"
 #include "analysis/io/result_names.h"
@@ -7,7 +8,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 // Unknown fields are passed over, so that a later release can add some without a new version.
 namespace pmubench {
@@ -72,8 +72,8 @@ Design stored_design(const JsonValue& object) {
     return design;
 }
 
-MetricInfo stored_metric(const JsonValue& object) {
-    MetricInfo info;
+MetricInfo stored_metric(std::string_view name, const JsonValue& object) {
+    MetricInfo info = describe_metric(name);
     object.for_each_field([&](std::string_view key, const JsonValue& value) {
         if (key == "unit") {
             info.unit = value.text();
@@ -102,6 +102,7 @@ double stored_magnitude(const JsonValue& value) {
 
 ThresholdRule stored_threshold(const JsonValue& object) {
     ThresholdRule rule;
+    bool has_change = false;
     object.for_each_field([&](std::string_view key, const JsonValue& value) {
         if (key == "metric") {
             rule.metric = value.text();
@@ -112,8 +113,12 @@ ThresholdRule stored_threshold(const JsonValue& object) {
                 value, [](std::string_view word) { return enum_named<Level>(result_names::levels, word); });
         } else if (key == "change") {
             rule.change = stored_magnitude(value);
+            has_change = true;
         }
     });
+    if (!has_change) {
+        throw object.error("a threshold needs a change");
+    }
     return rule;
 }
 
@@ -162,7 +167,7 @@ Reported stored_summary(const JsonValue& object) {
             reported.mean = value.number();
             has_mean = true;
         } else if (key == "multiplex") {
-            reported.multiplex = stored_magnitude(value);
+            reported.multiplex = std::min(stored_magnitude(value), 1.0);
         }
         for (const auto& field : result_names::reported_fields) {
             if (key == field.name) {
@@ -189,13 +194,16 @@ class ColumnReader {
         readings_.clear();
         enabled_.clear();
         running_.clear();
-        has_numbers_ = false;
+        has_numbers_ = has_states_ = false;
         object.for_each_field([&](std::string_view key, const JsonValue& value) { read_field(column, key, value); });
         if (column.metric.empty()) {
             throw object.error("a column names no metric");
         }
         if (enabled_.size() != running_.size() || (!enabled_.empty() && enabled_.size() != readings_.size())) {
             throw object.error("'raw', 'enabled_ns' and 'running_ns' must have one entry for each run");
+        }
+        if (column.reported && !readings_.empty()) {
+            throw object.error("a column holds either 'raw' or 'reported', not both");
         }
         column.reserve(readings_.size());
         for (std::size_t run = 0; run < readings_.size(); ++run) {
@@ -208,13 +216,30 @@ class ColumnReader {
                 column.add({reading.raw, enabled_[run], running_[run], reading.missing});
             }
         }
-        if (has_numbers_ || column.reported) {
-            numeric_metrics_.insert(column.metric);
-        }
+        Content& content = contents_[column.metric];
+        content.numbers = content.numbers || has_numbers_ || column.reported;
+        content.states = content.states || has_states_;
         return column;
     }
 
-    const std::set<std::string>& numeric_metrics() const { return numeric_metrics_; }
+    // The metrics' descriptions may come after the columns, so this waits for the end of the document.
+    void check_against_descriptions(const Result& result, const JsonValue& document) const {
+        for (const auto& [metric, content] : contents_) {
+            const MetricInfo info = result.info(metric);
+            const bool is_state = info.unit == units::state;
+            const char* fault = nullptr;
+            if (!info.formula.empty()) {
+                fault = "has a formula, so it cannot have a column";
+            } else if (is_state ? content.numbers : describe_metric(metric).unit == units::state) {
+                fault = "is a state, so its values must be pass, fail or xfail";
+            } else if (!is_state && content.states) {
+                fault = "is no state, so its values cannot be pass, fail or xfail; a run that failed is 'failed'";
+            }
+            if (fault != nullptr) {
+                throw document.error(fmt::format("'{:.60}' {}", metric, fault));
+            }
+        }
+    }
 
   private:
     void read_field(Column& column, std::string_view key, const JsonValue& value) {
@@ -238,20 +263,37 @@ class ColumnReader {
             has_numbers_ = true;
             return Reading::of(entry.number());
         }
-        return stored_word<Reading>(entry, [](std::string_view word) -> std::optional<Reading> {
+        const Reading reading = stored_word<Reading>(entry, [](std::string_view word) -> std::optional<Reading> {
             if (const auto state = parse_state(word)) {
                 return Reading::of(*state);
             }
             const auto missing = parse_missing(word);
             return missing ? std::optional(Reading::absent(*missing)) : std::nullopt;
         });
+        has_states_ = has_states_ || reading.present();
+        return reading;
     }
 
+    struct Content {
+        bool numbers = false, states = false;
+    };
     std::vector<Reading> readings_;
     std::vector<std::uint64_t> enabled_, running_;
-    bool has_numbers_ = false;
-    std::set<std::string> numeric_metrics_;
+    bool has_numbers_ = false, has_states_ = false;
+    std::map<std::string, Content> contents_;
 };
+
+void check_stored_columns(const Series& series, const JsonValue& object) {
+    if (series.columns.size() > most_metrics_of_series) {
+        throw object.error(fmt::format("a series has more metrics than the limit of {}", most_metrics_of_series));
+    }
+    std::vector<std::string_view> metrics(series.columns.size());
+    std::ranges::transform(series.columns, metrics.begin(), &Column::metric);
+    std::ranges::sort(metrics);
+    if (const auto twice = std::ranges::adjacent_find(metrics); twice != metrics.end()) {
+        throw object.error(fmt::format("a series has two columns of '{:.60}'", *twice));
+    }
+}
 
 Series stored_series(const JsonValue& object, ColumnReader& columns) {
     Series series;
@@ -272,12 +314,16 @@ Series stored_series(const JsonValue& object, ColumnReader& columns) {
             value.for_each_element([&](const JsonValue& item) { series.columns.push_back(columns.read(item)); });
         }
     });
+    check_stored_columns(series, object);
     series.columns.shrink_to_fit();
     return series;
 }
 
 void check_stored_version(const JsonValue& value) {
     const std::uint64_t version = value.whole_number();
+    if (version == 0) {
+        throw value.error("the versions of the result file start at 1");
+    }
     if (version > result_file_version) {
         throw value.error(fmt::format("the result file has version {}, and this pmubench reads up to version {}; "
                                       "use a newer pmubench",
@@ -303,7 +349,7 @@ Result stored_result(const JsonValue& document) {
             result.design = stored_design(value);
         } else if (key == "metrics") {
             value.for_each_field([&](std::string_view name, const JsonValue& info) {
-                result.metrics.emplace(name, stored_metric(info));
+                result.metrics.emplace(name, stored_metric(name, info));
             });
         } else if (key == "thresholds") {
             value.for_each_element([&](const JsonValue& item) { result.thresholds.push_back(stored_threshold(item)); });
@@ -318,11 +364,7 @@ Result stored_result(const JsonValue& document) {
     if (!ours || !has_version || !has_series) {
         throw document.error("this is no pmubench result: it needs the fields 'format', 'version' and 'series'");
     }
-    for (const std::string& metric : columns.numeric_metrics()) {
-        if (result.info(metric).unit == units::state) {
-            throw document.error(fmt::format("'{}' is a state, so its values must be pass, fail or xfail", metric));
-        }
-    }
+    columns.check_against_descriptions(result, document);
     return result;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/io/variability.h"
 
 #include "analysis/io/csv_table.h"
+#include "analysis/io/import/linaro.h"
 #include "analysis/text.h"
 
 #include <algorithm>
@@ -14,13 +15,6 @@ bool is_variability_title(std::string_view title) {
 
 bool is_variability_header(const std::vector<std::string>& keys) {
     return std::ranges::count(keys, "benchmark") != 0 && std::ranges::any_of(keys, is_variability_title);
-}
-
-std::string variability_function(std::string_view symbol) {
-    if (symbol.ends_with("_base.default")) {
-        return "";
-    }
-    return std::string(symbol.starts_with("[.] ") ? trim(symbol.substr(4)) : symbol);
 }
 
 } // namespace
@@ -39,7 +33,7 @@ void read_variability(const std::string& path, GateOptions& target) {
     const auto symbol = table.column("symbol");
     while (table.next_row()) {
         auto& known =
-            target.variability[{std::string(table.cell(benchmark)), variability_function(table.cell(symbol))}];
+            target.variability[{std::string(table.cell(benchmark)), std::string(linaro_function(table.cell(symbol)))}];
         for (const std::size_t column : columns) {
             if (const std::optional<double> percent = table.number(column); percent > 0.0) {
                 known.emplace_back(trim(table.titles()[column]), *percent / 100);

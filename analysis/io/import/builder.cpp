@@ -1,6 +1,6 @@
 #include "analysis/io/import/builder.h"
 
-#include "analysis/error.h"
+#include "analysis/io/import/checks.h"
 #include "analysis/merge.h"
 #include "analysis/text.h"
 
@@ -37,10 +37,7 @@ void ResultBuilder::pad(Series& series, Column& column, std::size_t runs) {
     while (column.size() < runs) {
         const bool failed = status[column.size()].state() == State::fail;
         column.add(Reading::absent(failed ? Missing::failed : Missing::not_counted));
-        if (++gaps_ > gap_limit) {
-            throw Error(fmt::format("the runs of {} lack more than {} values in all, which is the limit",
-                                    printable(series.key.title()), gap_limit));
-        }
+        check_gap_count(series.key, ++gaps_);
     }
 }
 
@@ -86,6 +83,7 @@ std::vector<Result> as_one_result(std::vector<Result> parts) {
     if (parts.size() < 2) {
         return parts;
     }
+    check_pooled_size(parts);
     std::vector<Result> results;
     results.push_back(merge(std::move(parts)));
     return results;

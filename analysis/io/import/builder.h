@@ -30,8 +30,6 @@ class ResultBuilder {
 
     std::map<SeriesKey, std::size_t> series_index_;
     std::size_t last_series_ = 0;
-    // Runs that each name another metric would need quadratic memory.
-    static constexpr std::size_t gap_limit = 10'000'000;
     std::size_t gaps_ = 0;
     // Only for series with so many columns that searching them would take quadratic time.
     std::map<std::size_t, std::map<std::string, std::size_t, std::less<>>> column_index_;

@@ -1,4 +1,6 @@
 // Linaro's results.csv: both sides of a comparison, in a row per executable or symbol.
+#include "analysis/io/import/linaro.h"
+
 #include "analysis/io/csv_table.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
@@ -53,6 +55,11 @@ std::optional<State> parse_linaro_state(std::string_view text) {
         return State::pass;
     }
     return word.starts_with("fail") || word == "error" ? State::fail : parse_state(word);
+}
+
+// perf puts "[.] " before a symbol of user space, and "[k] " before one of the kernel.
+std::string_view without_perf_mark(std::string_view symbol) {
+    return symbol.size() > 4 && symbol[0] == '[' && symbol.substr(2, 2) == "] " ? trim(symbol.substr(4)) : symbol;
 }
 
 class LinaroReader {
@@ -112,17 +119,14 @@ class LinaroReader {
 
     SeriesKey key_of_row() {
         SeriesKey key{std::string(table_.cell(benchmark_))};
-        std::string_view symbol = table_.cell(symbol_);
+        const std::string_view symbol = table_.cell(symbol_);
         if (key.benchmark.empty() || symbol.empty()) {
             throw table_.error(key.benchmark.empty() ? "the row has no benchmark" : "the row has no symbol");
         }
-        if (symbol.size() > 4 && symbol[0] == '[' && symbol.substr(2, 2) == "] ") {
-            symbol = trim(symbol.substr(4));
-        }
-        if (!symbol.ends_with("_base.default")) {
-            key.labels.emplace(labels::function, symbol);
+        if (const std::string_view function = linaro_function(symbol); !function.empty()) {
+            key.labels.emplace(labels::function, function);
         } else if (rows_of_key_.contains(key)) {
-            key.labels.emplace("executable", symbol); // a benchmark may run several
+            key.labels.emplace("executable", without_perf_mark(symbol)); // a benchmark may run several
         }
         // Static functions may share a name, and are no repeated runs.
         if (const std::size_t count = ++rows_of_key_[key]; count > 1) {
@@ -202,6 +206,10 @@ class LinaroReader {
 };
 
 } // namespace
+
+std::string_view linaro_function(std::string_view symbol) {
+    return symbol.ends_with("_base.default") ? std::string_view() : without_perf_mark(symbol);
+}
 
 InputFormat linaro_format() {
     return {

@@ -35,7 +35,7 @@ class PlainTableReader {
             benchmark_, metric_, value_, unit_, better_, commit_, time_, machine_, table_.column("run")};
         for (std::size_t i = 0; i < table_.titles().size(); ++i) {
             if (!reserved.contains(i) && !table_.titles()[i].empty()) {
-                labels_.emplace_back(i, label_name(table_.titles()[i]));
+                add_label(i);
             }
         }
     }
@@ -78,11 +78,17 @@ class PlainTableReader {
     };
 
     // Letter case in a header means nothing, and labels are matched between files. "label:NAME" is exactly NAME.
-    static std::string label_name(std::string_view title) {
+    void add_label(std::size_t column) {
         const std::string_view mark = "label:";
-        return title.starts_with(mark) ? std::string(title.substr(mark.size()))
-                                       : lower_case(without_formula_guard(title));
+        const std::string_view title = table_.titles()[column];
+        const std::string name = equals_ignoring_case(title.substr(0, mark.size()), mark)
+                                     ? std::string(title.substr(mark.size()))
+                                     : lower_case(without_formula_guard(title));
+        if (!labels_.emplace(name, column).second) {
+            throw table_.error(fmt::format("two columns are the label {}", excerpt(name)));
+        }
     }
+
     std::string_view text(std::optional<std::size_t> column) const {
         return without_formula_guard(table_.cell(column));
     }
@@ -96,7 +102,7 @@ class PlainTableReader {
 
     void read_row() {
         SeriesKey key{std::string(required(benchmark_, "benchmark"))};
-        for (const auto& [column, name] : labels_) {
+        for (const auto& [name, column] : labels_) {
             if (!text(column).empty()) {
                 key.labels.emplace(name, text(column));
             }
@@ -129,6 +135,10 @@ class PlainTableReader {
         }
         if (metric.info.unit == units::state) {
             throw table_.error(fmt::format("{} is not pass, fail or xfail", excerpt(word)));
+        }
+        if (quantity->value < 0 && describe_metric(text(metric_)).unit == units::seconds) {
+            throw table_.error(
+                fmt::format("the time {} is negative; if the run failed, write 'failed'", excerpt(word)));
         }
         metric.unit_stated = metric.unit_stated || scale.unit.empty();
         return Reading::of(scale.apply(quantity->value));
@@ -204,7 +214,7 @@ class PlainTableReader {
                                      value_ = table_.column("value"), unit_ = table_.column("unit"),
                                      better_ = table_.column("better"), commit_ = table_.column("commit"),
                                      time_ = table_.column("time"), machine_ = table_.column("machine");
-    std::vector<std::pair<std::size_t, std::string>> labels_;
+    std::map<std::string, std::size_t> labels_; // and their columns
     std::map<std::string, Metric, std::less<>> metrics_;
     std::string last_time_text_;
     std::optional<std::int64_t> last_time_;

@@ -91,7 +91,12 @@ class VtuneReader {
             read_row(first && equals_ignoring_case(table_.cell(name_), "Total"));
         }
         builder_.result.notes = table_.notes();
-        drop_closing_total();
+        if (functions_.size() > 1) {
+            drop_if_total(functions_.size() - 1);
+        }
+        if (functions_.size() > 2 && std::ranges::none_of(columns_, &VtuneColumn::is_inclusive)) {
+            drop_if_total(0);
+        }
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             add_column(i);
         }
@@ -173,28 +178,33 @@ class VtuneReader {
         return column.is_cpi() && !by_instructions && own > 0 ? weight / own : weight;
     }
 
-    // A function may be called Total too, but the last of a report does not outweigh all those above it.
-    void drop_closing_total() {
-        if (functions_.size() < 2) {
-            return;
-        }
-        const std::string name = value_of(builder_.result.series.back().key.labels, labels::function);
-        if (const std::string key = title_key(name); key != "total" && key != "grand_total" && key != "sum") {
-            return;
-        }
+    // A function may be called Total too. But the first of a report does not equal all the others in every column,
+    // nor does the last outweigh them.
+    bool sums_the_others(std::size_t row) const {
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-            double above = 0;
-            std::for_each(functions_.begin(), functions_.end() - 1,
-                          [&](const Function& function) { above += function.totals[i].sum; });
-            const VtuneTotal& last = functions_.back().totals[i];
-            if (columns_[i].is_summed() && !columns_[i].is_inclusive() && last.rows > 0 && last.sum < 0.99 * above) {
-                return;
+            const VtuneTotal& own = functions_[row].totals[i];
+            double others = -own.sum;
+            for (const Function& function : functions_) {
+                others += function.totals[i].sum;
+            }
+            if (columns_[i].is_summed() && !columns_[i].is_inclusive() && own.rows > 0 &&
+                (own.sum < 0.99 * others || (row == 0 && own.sum > 1.01 * others))) {
+                return false;
             }
         }
-        functions_.pop_back();
-        builder_.result.series.pop_back();
-        builder_.result.notes.push_back(
-            {"total-row", fmt::format("the last row, {}, is a sum of the others and is left out", excerpt(name))});
+        return true;
+    }
+
+    void drop_if_total(std::size_t row) {
+        std::vector<Series>& series = builder_.result.series;
+        const std::string name = value_of(series[row].key.labels, labels::function);
+        const std::string key = title_key(name);
+        if ((key == "total" || key == "grand_total" || key == "sum") && sums_the_others(row)) {
+            functions_.erase(functions_.begin() + static_cast<std::ptrdiff_t>(row));
+            series.erase(series.begin() + static_cast<std::ptrdiff_t>(row));
+            builder_.result.notes.push_back(
+                {"total-row", fmt::format("the row {} is a sum of the others and is left out", excerpt(name))});
+        }
     }
 
     void add_column(std::size_t index) {

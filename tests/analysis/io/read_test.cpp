@@ -108,6 +108,49 @@ TEST(Read, RefusesAnEndlessLine) {
 
 TEST(Read, StopsLookingAfterMuchForeignText) {
     EXPECT_TRUE(contains(error_of([] { read_result("/dev/zero"); }), "in the first 16 MiB"));
+    EXPECT_TRUE(contains(reading_error(std::string(600'000, '\n').insert(0, "y")), "or 250000 lines"));
+}
+
+TEST(Read, ASeriesThatAResultListsTwiceIsPooled) {
+    const Sandbox sandbox;
+    const Result twice = result_of({series_of("a", {{"x", {1}}}), series_of("a", {{"x", {9}}})});
+    EXPECT_EQ(imported(read_result(sandbox.save("twice.json", twice)), "a", "x").values(), (Runs{1, 9}));
+}
+
+TEST(Read, RefusesFiguresThatCouldNotBeSaved) {
+    for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
+             {"BenchmarkA 1 7 exec-status\n", "in: 'exec-status' of 'A' is a state"},
+             {"benchmark,metric,value,unit\na,exec-status,7,count\n", "in: 'exec-status' of 'a' is a state"},
+             {"7,state,cycles,100,100.00\n", "in: 'cycles' of 'perf-stat' is a state"},
+             {R"({"results": [{"command": "a", "mean": 1, "stddev": -1}]})", "has a negative spread"},
+             {R"({"benchmarks": [{"name": "a", "real_time": 1e308, "time_unit": "h"}]})", "too large"},
+             {R"({"tests": [{"code": "PASS", "name": "a", "metrics": {"": 1}}]})",
+              "in: a metric of 'a' has no name"}}) {
+        EXPECT_TRUE(contains(reading_error(text), message));
+    }
+}
+
+TEST(Read, RefusesRunsThatEachNameAnotherMetric) {
+    std::string perf;
+    std::string table = "benchmark,metric,value,commit\n";
+    for (int i = 0; i < 3200; ++i) {
+        const std::string name = "e" + std::to_string(i);
+        perf.append("# started on\n1,,").append(name).append(",100,100.00\n");
+        table.append("a,").append(name).append(",1,").append(name).append("\n");
+    }
+    EXPECT_TRUE(contains(reading_error(perf), "in: with 'perf-stat', more values than the limit of 10000000"));
+    EXPECT_TRUE(contains(reading_error(table), "in: with 'a', more values than the limit"));
+}
+
+TEST(Read, RefusesTooManyMetricsOrColumns) {
+    std::string go = "BenchmarkA 1";
+    std::string header = "benchmark,metric,value";
+    for (int i = 0; i < 10'000; ++i) {
+        go += " 1 m" + std::to_string(i);
+        header += ",c" + std::to_string(i);
+    }
+    EXPECT_EQ(reading_error(go), "in: 'A' has more metrics than the limit of 10000");
+    EXPECT_EQ(reading_error(header), "in:1: the table has more columns than the limit of 10000");
 }
 
 TEST(Read, NothingIsAnErrorThatSaysWhy) {
@@ -117,6 +160,7 @@ TEST(Read, NothingIsAnErrorThatSaysWhy) {
     EXPECT_TRUE(contains(reading_error("benchmark,value\na,1\n"), "needs the columns benchmark, metric and value"));
     EXPECT_TRUE(contains(reading_error(ascii_as_utf16("benchmark", true).substr(2)), "UTF-16 without"));
     EXPECT_TRUE(contains(reading_error(R"({"report": "summary", "version": 1, "rows": []})"), "-o FILE"));
+    EXPECT_TRUE(contains(reading_error("Saved:\n{\"format\": \"pmubench-result\"}"), "a result file starts with"));
     EXPECT_TRUE(contains(error_of([] { read_result_text("x", "in", {.format = "perf"}); }), "perf-text"));
 }
 

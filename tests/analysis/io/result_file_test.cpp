@@ -60,24 +60,78 @@ TEST(ResultFile, AnyResultSurvivesSavingAndLoading) {
     }));
 }
 
-TEST(ResultFile, VersionOneOpensWhole) {
-    const std::string path = source_path("tests/fixtures/results/version-1.json");
-    const Result result = parse_result(read_file(path), path);
-    EXPECT_EQ(result.context.commit, "0a1b2c3");
-    EXPECT_EQ(result.context.time, 1798208254);
+Result version_one_result() {
+    return parse_result(read_file(source_path("tests/fixtures/results/version-1.json")), "version-1.json");
+}
+
+TEST(ResultFile, VersionOneKeepsItsDescriptions) {
+    const Result result = version_one_result();
+    const Labels details{{"fingerprint", "3a6140f3f48577a0"}, {"regions", "true"}, {"shard", "1/2"}};
+    EXPECT_EQ(result.context,
+              (Context{"lab", "AMD EPYC", "7.3.0", "lab-1", "kernel", "0a1b2c3", 1798208254, "table", details}));
     EXPECT_EQ(result.design.kind, Design::Kind::paired);
+    EXPECT_EQ(result.design.variants, (std::vector<std::string>{"old", "new"}));
+    EXPECT_EQ(value_of(result.design.settings, "threshold:wall-time"), "0.1");
     EXPECT_EQ(result.info("faults-per-second").formula, "page-faults / wall-time");
-    EXPECT_EQ(result.thresholds, (std::vector<ThresholdRule>{{"page-faults", "pa*", Level::any, 0.03}}));
-    EXPECT_EQ(result.notes.at(0).code, "event-unavailable");
-    ASSERT_EQ(result.series.size(), 4U);
+    EXPECT_EQ(result.info("hit-rate"), (MetricInfo{.unit = "ratio", .better = Better::higher, .share = true}));
+    EXPECT_EQ(result.info("threads"), (MetricInfo{.better = Better::neither, .exact = true}));
+    EXPECT_EQ(result.info("wall-time"), (MetricInfo{.unit = "seconds", .gated = true}));
+    EXPECT_EQ(result.thresholds, (std::vector<ThresholdRule>{{"page-faults", "pa*", Level::any, 0.03},
+                                                             {"", "", Level::exe, 0.02},
+                                                             {"cycles", "", Level::symbol, 0.15}}));
+    EXPECT_EQ(result.notes.at(0).metric, "cycles");
+    EXPECT_EQ(result.notes.at(1), (Note{"multiplexed", "the events outnumber the counters", "mix", "", true}));
+}
+
+TEST(ResultFile, VersionOneKeepsItsRuns) {
+    const Result result = version_one_result();
+    ASSERT_EQ(result.series.size(), 10U);
     const Series& pages = result.series[0];
     EXPECT_EQ(pages.key.title(), "pages count=1000 variant=old");
     EXPECT_EQ(pages.order, (std::vector<std::uint64_t>{1, 3, 4}));
     EXPECT_EQ(pages.columns.size(), 10U);
     EXPECT_EQ((*pages.find("page-faults"))[1], Reading::counted(1053, 3349697, 3349697));
     EXPECT_EQ((*pages.find("cycles"))[2].missing, Missing::unsupported);
-    EXPECT_EQ(result.series[3].failures.at(0).output, "no input");
-    EXPECT_EQ(Sandbox().pmubench({"compare", path}).status, 1);
+    EXPECT_EQ(result.series[3].failures.at(0), (Failure{0, "the warm-up run exited with status 43", "no input"}));
+
+    const Series& mix = result.series[4];
+    EXPECT_EQ(mix.rotation, 3U);
+    EXPECT_EQ(mix.find("cycles")->values(), (std::vector<double>{1000, 1000}));
+    EXPECT_EQ((*mix.find("instructions"))[0].missing, Missing::not_permitted);
+    EXPECT_EQ((*mix.find("threads"))[2].missing, Missing::undefined);
+    EXPECT_EQ(*mix.find("hit-rate")->reported, (Reported{0.5, 5, 0.1, 0.45, 0.4, 0.65, 0.75, 0.04}));
+    EXPECT_EQ(value_of(result.series[5].details, "hash"), "00112233aabbccdd");
+    EXPECT_EQ(result.series[5].columns.at(0).sample_weight, 50);
+    EXPECT_EQ(result.series[6].columns.at(0)[0].state(), State::xfail);
+    EXPECT_EQ(Sandbox().pmubench({"compare", source_path("tests/fixtures/results/version-1.json")}).status, 1);
+}
+
+TEST(ResultFile, UnknownFieldsArePassedOverAtAnyDepth) {
+    const std::string deep = std::string(100'000, '[') + std::string(100'000, ']');
+    const std::string start = R"({"format": "pmubench-result", "version": 1, "series": [{"benchmark": "a", )";
+    const std::string column = R"("columns": [{"metric": "x", "raw": [1])";
+    EXPECT_EQ(parse_result(start + R"("new": )" + deep + ", " + column + R"(, "newer": {}}]}], "newest": 1})", "f"),
+              parse_result(start + column + "}]}]}", "f"));
+}
+
+TEST(ResultFile, AMetricsNameSuppliesWhatItsDescriptionLeavesOut) {
+    const Result result = parse_result(
+        R"({"format": "pmubench-result", "version": 1, "metrics": {"wall-time": {"exact": true}}, "series": []})", "f");
+    EXPECT_EQ(result.info("wall-time"), (MetricInfo{.unit = "seconds", .gated = true, .exact = true}));
+}
+
+TEST(ResultFile, RefusesWhatContradictsItself) {
+    const std::string start = R"({"format": "pmubench-result", "version": 1, "series": [{"columns": [)";
+    for (const auto& [rest, cause] : std::vector<std::pair<std::string, std::string>>{
+             {R"({"metric": "wall-time", "raw": [1, "pass"]}]}]})", "'wall-time' is no state"},
+             {R"({"metric": "x", "raw": [1]}, {"metric": "x", "raw": [2]}]}]})", "two columns of 'x'"},
+             {R"({"metric": "x", "raw": [1], "reported": {"mean": 2}}]}]})", "not both"},
+             {R"({"metric": "x", "raw": [1]}]}], "metrics": {"x": {"formula": "2"}}})", "has a formula"},
+             {R"({"metric": "exec-status", "raw": [7]}]}], "metrics": {"exec-status": {"unit": "count"}}})",
+              "is a state"},
+             {R"(]}], "thresholds": [{"metric": "x"}]})", "needs a change"}}) {
+        EXPECT_TRUE(contains(loading_error(start + rest), cause));
+    }
 }
 
 TEST(ResultFile, EveryTruncationIsAnErrorThatNamesTheFile) {

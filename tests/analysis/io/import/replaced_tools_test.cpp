@@ -234,6 +234,14 @@ TEST(VtuneNotebook, LeavesOutAClosingSumButNotAFunctionCalledTotal) {
     EXPECT_EQ(vtune_value(read_sample("Function,CPU Time\nf,2\ng,1\nTotal,0.5\n"), "Total", "CPU Time"), 0.5);
 }
 
+TEST(VtuneNotebook, LeavesOutALeadingSumButNotTheHottestFunction) {
+    const Result summed = read_sample("Function,CPU Time\nTotal,3\nf,2\ng,1\n");
+    EXPECT_EQ(summed.series.size(), 2U);
+    EXPECT_EQ(vtune_value(summed, "f", "CPU Time"), 2);
+    EXPECT_EQ(note_codes_of(summed), Words{"total-row"});
+    EXPECT_EQ(vtune_value(read_sample("Function,CPU Time\nsum,9\nf,2\ng,1\n"), "sum", "CPU Time"), 9);
+}
+
 TEST(VtuneNotebook, TopDownTotalsAreSharesAndRecursionCountsOnce) {
     const Result result = read_sample("Function Stack,CPU Time:Total,CPU Time:Self,Module\nTotal,100.0,0.0,[Unknown]\n"
                                       " \"walk<a, b>\",75.0,1.0,m\n  \"walk<a, b>\",50.0,2.0,m\n"

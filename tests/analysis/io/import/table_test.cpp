@@ -34,6 +34,24 @@ TEST(PlainTable, SaysWhenANumberHasTwoMeanings) {
     EXPECT_TRUE(contains(reading_error("benchmark;metric;value\na;m;1,234\na;m;1.5\na;m;1,5\n"), "in:2: '1,234'"));
 }
 
+TEST(PlainTable, NeverGuessesAMarkWithoutACustom) {
+    for (const char* text : {"benchmark\tmetric\tvalue\na\tm\t1,234\n", "benchmark|metric|value\na|m|1,234\n",
+                             "benchmark;metric;value\na;m;1.234\n"}) {
+        EXPECT_TRUE(contains(reading_error(text), "234' is ambiguous"));
+    }
+}
+
+TEST(PlainTable, ABenchmarkMayStartLikeAComment) {
+    const Result result = read_sample("benchmark,metric,value,size\n#1,m,5,\n# a remark,,,\n# one, too\n");
+    EXPECT_EQ(result.series.size(), 1U);
+    EXPECT_EQ(imported_mean(result, "#1", "m"), 5);
+}
+
+TEST(PlainTable, EachLabelHasOneColumn) {
+    EXPECT_EQ(imported_mean(read_sample("benchmark,metric,value,LABEL:N,n\na,m,1,2,3\n"), "a N=2 n=3", "m"), 1);
+    EXPECT_EQ(reading_error("benchmark,metric,value,label:n,N\n"), "in:1: two columns are the label 'n'");
+}
+
 TEST(PlainTable, MissingValuesAreNeverZero) {
     const Result result =
         read_sample("benchmark,metric,value\na,m,\na,m,#DIV/0!\na,m,not-permitted\na,m,4\na,ok,XFAIL\n");
@@ -52,6 +70,8 @@ TEST(PlainTable, ADamagedRowNamesItsLine) {
         {"a,m\n", "in:3: the row has 2 cells, but the header has 4"},
         {"a\na,m,1,s\n", "in:3: the row has 1 cells"},
         {"a,m,1,5,s\n", "a decimal comma"},
+        {"a,wall-time,-1,s\n", "in:3: the time '-1' is negative"},
+        {"caf\xe9,m,1,s\n", "is not UTF-8 text"},
         {",m,1,s\n", "in:3: the row has no benchmark"},
         {"a,m,1,bytes\n", "in:3: the unit of 'm' is 'bytes' here, but 'seconds'"},
         {"\"a,m,1,s\n", "in:3: a quote is opened and never closed"}};
