@@ -82,13 +82,9 @@ MetricNames formula_names(const Result& result, const MetricNames& measured,
 
 // "u" for `cycles:u` and `cpu_core/cycles/u`.
 std::string counted_levels(std::string_view metric) {
-    const std::string_view plain = plain_name(metric);
-    const std::string_view modifiers = metric.substr(metric.rfind(plain) + plain.size());
-    std::string levels;
-    for (const char level : {'u', 'k'}) {
-        levels.append(modifiers.find(level) == std::string_view::npos ? 0 : 1, level);
-    }
-    return levels == "uk" ? "" : levels;
+    std::string levels = modifiers_of(metric);
+    std::erase_if(levels, [](char letter) { return letter != 'u' && letter != 'k'; });
+    return levels == "ku" ? "" : levels;
 }
 
 // One note for a metric, however many series it concerns.
@@ -148,9 +144,6 @@ class Derivation {
         inputs_.clear();
         for (const std::string& name : formula_.inputs()) {
             const Column* input = series.find(name);
-            if (input == nullptr && !event_synonym(name).empty()) {
-                input = series.find(event_synonym(name));
-            }
             if (input == nullptr) {
                 return false;
             }

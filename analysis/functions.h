@@ -5,8 +5,6 @@
 // What profiles, comparisons and scaling agree on about the series of functions.
 namespace pmubench::functions {
 
-inline constexpr const char* line_label = "line"; // "sort.c:12"
-
 // The sum of all that is too small to be kept by name.
 inline constexpr const char* other = "other";
 inline constexpr const char* other_module = "[various]";
@@ -29,7 +27,7 @@ inline std::string unnamed_in(const std::string& module) {
 // The key of the benchmark that a function belongs to.
 inline SeriesKey owner_of(SeriesKey key) {
     if (key.is_function()) {
-        for (const char* label : {labels::function, labels::module, line_label}) {
+        for (const char* label : {labels::function, labels::module, labels::line}) {
             key.labels.erase(label);
         }
     }

@@ -101,6 +101,7 @@ void fill_in_context(Context& into, const Context& more) {
             into.*field = more.*field;
         }
     }
+    into.source = std::min(into.source, more.source); // live if any part is, and the same in any order
     if (!into.time || (more.time && *more.time < *into.time)) {
         into.time = more.time;
     }
@@ -152,7 +153,7 @@ std::vector<Note> keep_machines_apart(std::vector<Result>& parts) {
                                        "pooled; the label 'machine' tells them apart"});
     for (Result& part : parts) {
         for (Series& series : part.series) {
-            series.key.labels.emplace("machine", cpus_differ ? part.context.cpu : part.context.machine);
+            series.key.labels.emplace(labels::machine, cpus_differ ? part.context.cpu : part.context.machine);
         }
     }
     return notes;

@@ -71,20 +71,4 @@ const StandardRatio* find_standard_ratio(std::string_view name) {
     return found == standard_ratio_table.end() ? nullptr : found;
 }
 
-std::string_view event_synonym(std::string_view name) {
-    static constexpr std::array<std::pair<std::string_view, std::string_view>, 5> synonyms{{
-        {"cycles", "cpu-cycles"},
-        {"branches", "branch-instructions"},
-        {"page-faults", "faults"},
-        {"context-switches", "cs"},
-        {"cpu-migrations", "migrations"},
-    }};
-    for (const auto& pair : synonyms) {
-        if (name == pair.first || name == pair.second) {
-            return name == pair.first ? pair.second : pair.first;
-        }
-    }
-    return {};
-}
-
 } // namespace pmubench

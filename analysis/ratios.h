@@ -21,7 +21,4 @@ struct StandardRatio {
 std::span<const StandardRatio> standard_ratios();
 const StandardRatio* find_standard_ratio(std::string_view name);
 
-// The other name that perf has for an event, such as `cpu-cycles` for `cycles`; empty when there is none.
-std::string_view event_synonym(std::string_view name);
-
 } // namespace pmubench

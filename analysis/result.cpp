@@ -1,5 +1,9 @@
 #include "analysis/result.h"
 
+#include "analysis/error.h"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace pmubench {
@@ -8,6 +12,18 @@ const std::string& value_of(const Labels& labels, std::string_view key) {
     static const std::string none;
     const auto found = labels.find(key);
     return found == labels.end() ? none : found->second;
+}
+
+bool is_reserved_label(std::string_view name) {
+    const auto reserved = {labels::variant, labels::function, labels::module,
+                           labels::line,    labels::startup,  labels::machine};
+    return std::find(reserved.begin(), reserved.end(), name) != reserved.end();
+}
+
+void check_label_name(std::string_view name) {
+    if (is_reserved_label(name)) {
+        throw Error(fmt::format("'{}' is a label of pmubench's own; choose another name", name));
+    }
 }
 
 void add_once(std::vector<Note>& notes, Note note) {
@@ -49,6 +65,11 @@ Column& Series::column(std::string_view metric) {
         }
     }
     return columns.emplace_back(std::string(metric));
+}
+
+std::string short_commit(const std::string& commit) {
+    const bool hash = commit.size() >= 40 && commit.find_first_not_of("0123456789abcdef") >= 40;
+    return hash ? commit.substr(0, 10) + commit.substr(std::min(commit.find('-'), commit.size())) : commit;
 }
 
 MetricInfo Result::info(std::string_view metric) const {

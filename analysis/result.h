@@ -16,11 +16,17 @@ using Labels = std::map<std::string, std::string, std::less<>>;
 // The value under a key, or "" when there is none.
 const std::string& value_of(const Labels& labels, std::string_view key);
 
+// The labels that mean something to pmubench itself.
 namespace labels {
 inline constexpr const char* variant = "variant";
 inline constexpr const char* function = "function";
 inline constexpr const char* module = "module";
+inline constexpr const char* line = "line";       // of a function: "sort.c:12"
+inline constexpr const char* startup = "startup"; // marks the runs of `ab --startup`
+inline constexpr const char* machine = "machine"; // where a result holds several classes of machine
 } // namespace labels
+bool is_reserved_label(std::string_view name);
+void check_label_name(std::string_view name); // throws for a reserved one
 
 // A doubt or a piece of advice. The code is stable; the message gives the cause and the remedy.
 struct Note {
@@ -78,6 +84,9 @@ struct Context {
     Labels details;
     bool operator==(const Context&) const = default;
 };
+
+// A whole hash is cut to ten digits; any other name stays.
+std::string short_commit(const std::string& commit);
 
 // How the variants of one result relate. They are told apart by the label `variant`.
 struct Design {

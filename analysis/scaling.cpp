@@ -193,6 +193,7 @@ Scaling scaling_of(const Result& result, const ScalingOptions& options) {
             for (const std::string& metric : swept_metrics(result, swept, options.selection)) {
                 scaling.rows.push_back(scaling_row(swept, benchmark.sizes, metric));
                 scaling.rows.back().unit = result.info(metric).unit;
+                scaling.rows.back().share = result.info(metric).share;
             }
         }
     }

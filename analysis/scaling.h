@@ -14,6 +14,7 @@ struct ScalingRow {
     std::string metric, unit;
     std::vector<ScalingPoint> points; // ascending
     std::optional<double> exponent;
+    bool share = false; // a part of a whole, which people read as a percentage
 };
 
 struct Scaling {

@@ -8,7 +8,8 @@ namespace pmubench {
 namespace {
 
 SummaryRow summary_row(const Result& result, const Series& series, const Column& column) {
-    SummaryRow row{.series = &series, .column = &column, .unit = result.info(column.metric).unit};
+    const MetricInfo info = result.info(column.metric);
+    SummaryRow row{.series = &series, .column = &column, .unit = info.unit, .share = info.share};
     row.statistics = condense(column);
     if (row.unit == units::state) {
         row.state = overall_state(column);

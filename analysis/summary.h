@@ -13,6 +13,7 @@ struct SummaryRow {
     const Series* series = nullptr;
     const Column* column = nullptr;
     std::string unit;
+    bool share = false; // a part of a whole, which people read as a percentage
     Statistics statistics;
     std::optional<State> state; // in place of figures, for `exec-status` and `compile-status`
 };

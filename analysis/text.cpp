@@ -1,8 +1,9 @@
 #include "analysis/text.h"
 
-#include "analysis/modifier_letters.h"
+#include "analysis/metric.h"
 
 #include <fmt/core.h>
+#include <simdjson.h>
 
 #include <algorithm>
 #include <charconv>
@@ -38,25 +39,15 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 // The length of the well-formed UTF-8 sequence at the start, or 0.
 std::size_t utf8_sequence_length(std::string_view text) {
-    const auto byte = [&](std::size_t index) -> unsigned {
-        return index < text.size() ? static_cast<unsigned char>(text[index]) : 0;
-    };
-    const unsigned lead = byte(0);
-    if (lead < 0x80) {
+    if (static_cast<unsigned char>(text.front()) < 0x80) {
         return 1;
     }
-    const unsigned least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    const unsigned most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    if (lead < 0xc2 || lead > 0xf4 || byte(1) < least || byte(1) > most) {
-        return 0;
-    }
-    const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    for (std::size_t index = 2; index < length; ++index) {
-        if ((byte(index) & 0xc0) != 0x80) {
-            return 0;
+    for (std::size_t length = 2; length <= std::min<std::size_t>(text.size(), 4); ++length) {
+        if (simdjson::validate_utf8(text.data(), length)) {
+            return length;
         }
     }
-    return length;
+    return 0;
 }
 
 // Whether the slash opens the terms of `pmu/term,term/`, and is not part of a name such as `MB/s`.

@@ -55,7 +55,7 @@ class InterleavedRuns {
 
 void InterleavedRuns::start(std::vector<Workload> workloads) {
     for (Workload& workload : workloads) {
-        const bool compared = !sides_.empty() && !workload.key.labels.contains(startup_label);
+        const bool compared = !sides_.empty() && !workload.key.labels.contains(labels::startup);
         Side& side = sides_.emplace_back(Side{std::make_unique<Measurement>(collector_, std::move(workload))});
         side.compared = compared;
         side.active = side.measurement->start();

@@ -2,22 +2,6 @@
 
 namespace pmubench {
 
-ModifiedName split_modifiers(std::string_view name) {
-    ModifiedName split{name, ""};
-    for (;;) {
-        const std::size_t mark = split.base.find_last_not_of(modifier_letters);
-        if (mark == std::string_view::npos || mark == 0 || (split.base[mark] != ':' && split.base[mark] != '/')) {
-            return split;
-        }
-        const std::string_view letters = split.base.substr(mark + 1);
-        if (letters.empty()) {
-            return split;
-        }
-        split.modifiers.insert(0, letters);
-        split.base = split.base.substr(0, split.base[mark] == ':' ? mark : mark + 1);
-    }
-}
-
 // p, P, S and b only concern sampling or perf itself, and W a group.
 void apply_modifiers(Event& event, std::string_view modifiers) {
     const auto has = [&](char letter) { return modifiers.find(letter) != std::string_view::npos; };

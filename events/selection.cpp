@@ -150,13 +150,12 @@ class EventSelector {
     // The selected event that a formula means by this name, as Series::find will decide it.
     std::optional<std::size_t> selected(std::string_view name) const {
         std::vector<std::size_t> matches;
-        const std::string_view synonym = event_synonym(name);
         for (std::size_t i = 0; i < selection_.events.size(); ++i) {
             const std::string& event = selection_.events[i].name;
             if (event == name) {
                 return i;
             }
-            if (names_metric(name, event) || (!synonym.empty() && names_metric(synonym, event))) {
+            if (names_metric(name, event)) {
                 matches.push_back(i);
             }
         }

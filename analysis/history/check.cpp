@@ -165,7 +165,7 @@ void HistoryCheck::judge(const Timeline& stored, std::size_t end, Result measure
         attribute_notes(part.notes, timeline.machine);
         for (Result* side : {baseline.get(), tonight.get()}) {
             for (Series& series : side->series) {
-                series.key.labels.emplace(machine_label, timeline.machine);
+                series.key.labels.emplace(labels::machine, timeline.machine);
             }
         }
     } else {

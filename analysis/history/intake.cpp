@@ -25,7 +25,7 @@ void apply_identity(Value& own, const Value& given, bool fill_only, const char* 
 std::vector<Result> split_by_machine(Result result) {
     std::map<std::string, std::vector<Series>> by_machine;
     for (Series& series : std::exchange(result.series, {})) {
-        const auto label = series.key.labels.extract(machine_label);
+        const auto label = series.key.labels.extract(labels::machine);
         by_machine[label ? label.mapped() : result.context.machine].push_back(std::move(series));
     }
     std::vector<Result> parts;

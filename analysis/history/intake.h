@@ -5,7 +5,6 @@
 // From a result as it was read to what the history follows.
 namespace pmubench {
 
-inline constexpr const char* machine_label = "machine";
 inline constexpr const char* unknown_machine = "unknown";
 
 // What the user says of a result.

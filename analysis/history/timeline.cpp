@@ -36,10 +36,7 @@ Night Night::of(const Context& context) {
 }
 
 std::string Night::title() const {
-    constexpr std::size_t short_hash = 12;
-    const bool is_hash = commit.find_first_not_of("0123456789abcdef") == std::string::npos;
-    const std::string name =
-        commit.empty() ? "the result" : "commit " + commit.substr(0, is_hash ? short_hash : commit.size());
+    const std::string name = commit.empty() ? "the result" : "commit " + short_commit(commit);
     return time == 0 ? name : fmt::format("{} of {}", name, format_time(time).substr(0, sizeof "2026-03-01" - 1));
 }
 

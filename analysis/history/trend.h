@@ -25,6 +25,7 @@ struct TrendRow {
     std::string metric, unit;
     std::vector<TrendPoint> points; // oldest first
     std::vector<TrendChange> changes;
+    bool share = false; // a part of a whole, which people read as a percentage
 };
 
 struct Trend {

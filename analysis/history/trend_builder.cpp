@@ -79,10 +79,10 @@ void TrendBuilder::add(const Timeline& stored) {
     for (const std::size_t track : tracks) {
         const Track& about = timeline.tracks()[track];
         TrendRow& row = rows[track];
-        row = {about.key, about.metric, about.info.unit, std::move(row.points)};
+        row = {about.key, about.metric, about.info.unit, std::move(row.points), {}, about.info.share};
         find_changes(row, about.info.better, policy.limits(about.key, about.metric, Basis::history));
         if (several_machines_) {
-            row.key.labels.emplace(machine_label, timeline.machine);
+            row.key.labels.emplace(labels::machine, timeline.machine);
         }
     }
     std::erase_if(rows, [](const TrendRow& row) { return row.points.empty(); });

@@ -25,6 +25,7 @@ struct Heading {
         name,   // of any length; one that is too long takes a line of its own, or wraps
         prose,  // wraps
         word,   // short
+        range,  // an interval, which is the first to go in a narrow terminal
         figure, // a number, perhaps with its unit
         spread, // belongs to the figure before it
         ratio,  // a figure whose value is a ratio, shaded on paper

@@ -12,9 +12,6 @@ inline constexpr const char* comparisons = "comparisons"; // gated ones, as assu
 inline constexpr const char* startup = "startup";         // the command that does no work
 } // namespace design_settings
 
-// The label of the series that measure the command that does no work.
-inline constexpr const char* startup_label = "startup";
-
 // As `compare_variants`, while more runs may follow. The metrics that the options name need not be there.
 Comparison look_at_variants(const Result& result, const GateOptions& options, const Look& look);
 

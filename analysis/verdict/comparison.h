@@ -31,6 +31,7 @@ struct ComparisonRow {
     std::optional<std::size_t> n;
     Missing missing = Missing::none;
     Better better = Better::lower;
+    bool share = false; // a part of a whole, which people read as a percentage
     bool gated = false;
     std::optional<bool> code_changed; // for a function whose hash is known on both sides
     Basis basis = Basis::separate;

@@ -82,7 +82,7 @@ FunctionIdentity identity_of(const Series* series, const ModuleNames& renamed, b
     const bool unnamed = function_of(series) == functions::unnamed_in(module_of(series));
     const std::string& offset = value_of(series->details, functions::line_offset);
     return {new_name != renamed.end() ? new_name->second : module_of(series), unnamed ? "" : function_of(series),
-            by_offset && !offset.empty() ? offset : value_of(series->key.labels, functions::line_label)};
+            by_offset && !offset.empty() ? offset : value_of(series->key.labels, labels::line)};
 }
 
 // Gives partners from `baseline` to the pairs that have none yet, and takes them off that list.

@@ -111,20 +111,15 @@ std::vector<KeyedSeries> keyed_series(const Result& result, const std::optional<
     return keyed;
 }
 
-// "u" for both "cycles:u" and "cpu_core/cycles/u".
-std::string modifiers_of(std::string_view metric) {
-    const std::string_view event = plain_name(metric);
-    std::string rest(metric.substr(std::min(metric.rfind(event) + event.size(), metric.size())));
-    std::erase_if(rest, [](char c) { return c == ':' || c == '/'; });
-    std::ranges::sort(rest);
-    return rest;
+bool names_pmu(std::string_view metric) {
+    return !metric.starts_with(plain_name(metric));
 }
 
 void match_spellings(std::vector<ColumnPair>& pairs, std::vector<Note>& notes) {
     std::map<std::string_view, std::pair<std::vector<ColumnPair*>, std::vector<ColumnPair*>>> unmatched;
     for (ColumnPair& pair : pairs) {
         if (pair.baseline == nullptr || pair.candidate == nullptr) {
-            auto& sides = unmatched[plain_name(pair.metric())];
+            auto& sides = unmatched[usual_name(pair.metric())];
             (pair.baseline != nullptr ? sides.first : sides.second).push_back(&pair);
         }
     }
@@ -135,8 +130,7 @@ void match_spellings(std::vector<ColumnPair>& pairs, std::vector<Note>& notes) {
         ColumnPair& before = *sides.first.front();
         ColumnPair& after = *sides.second.front();
         const bool unique = sides.first.size() == 1 && sides.second.size() == 1;
-        const bool one_pmu = !before.metric().starts_with(event) != !after.metric().starts_with(event) ||
-                             before.metric().starts_with(event);
+        const bool one_pmu = !names_pmu(before.metric()) || !names_pmu(after.metric());
         if (unique && one_pmu && modifiers_of(before.metric()) == modifiers_of(after.metric())) {
             after.baseline = std::exchange(before.baseline, nullptr);
         } else {

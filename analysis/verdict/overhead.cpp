@@ -51,7 +51,7 @@ std::vector<SeriesPair> take_startup_pairs(std::vector<SeriesPair>& pairs, const
         return {};
     }
     const auto rest = std::ranges::stable_partition(
-        pairs, [](const SeriesPair& pair) { return !pair.key().labels.contains(startup_label); });
+        pairs, [](const SeriesPair& pair) { return !pair.key().labels.contains(labels::startup); });
     std::vector<SeriesPair> startups(rest.begin(), rest.end());
     pairs.erase(rest.begin(), rest.end());
     return startups;
@@ -62,7 +62,7 @@ void add_net_ratios(Comparison& comparison, const std::vector<SeriesPair>& start
     std::map<SeriesKey, SeriesPair> by_key;
     for (const SeriesPair& pair : startups) {
         SeriesKey key = pair.key();
-        key.labels.erase(startup_label);
+        key.labels.erase(labels::startup);
         by_key.emplace(std::move(key), pair);
     }
     for (ComparisonRow& row : comparison.rows) {

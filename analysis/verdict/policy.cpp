@@ -190,7 +190,7 @@ double GatePolicy::min_change(std::string_view metric, Basis basis) const {
     }
     constexpr std::array<std::string_view, 6> jittery{"page-faults",  "faults",           "minor-faults",
                                                       "major-faults", "context-switches", "cs"};
-    return unit == units::count && std::ranges::count(jittery, plain_name(metric)) != 0 ? 20 : 0;
+    return unit == units::count && std::ranges::count(jittery, usual_name(metric)) != 0 ? 20 : 0;
 }
 
 double GatePolicy::variability(const SeriesKey& key, std::string_view metric) const {

@@ -163,7 +163,7 @@ void doubt_readings(ComparisonRow& row, const SideSample& before, const SideSamp
     if (is_mismeasured(info, before.mean) || is_mismeasured(info, after.mean)) {
         row.gated = false;
         overrule("mismeasured: a share outside 0 to 100%");
-    } else if (has_zero && (plain_name(row.metric) == "instructions" || plain_name(row.metric) == "cycles")) {
+    } else if (has_zero && (plain_name(row.metric) == "instructions" || usual_name(row.metric) == "cycles")) {
         overrule("the counter read 0, so it did not work; see `pmubench doctor`");
     } else if (row.gated && row.basis != Basis::history && (is_biased(before) || is_biased(after))) {
         // The noise from night to night includes that error.
@@ -240,6 +240,7 @@ void add_rows(Comparison& comparison, const SeriesPair& pair, const Judging& jud
         row.baseline.column = columns.baseline;
         row.candidate.column = columns.candidate;
         row.better = info.better;
+        row.share = info.share;
         row.code_changed = pair.key().is_function() ? hashes_differ(pair) : std::nullopt;
         row.gated = judging.policy.is_gated(pair.key(), row.metric);
         if (info.unit == units::state ? judge_states(row, baseline, candidate)

@@ -98,7 +98,7 @@ std::vector<Workload> AbCommands::workloads(const Invocation& invocation, const 
     add_variants(first);
     if (!startup.empty()) {
         result.design.settings[design_settings::startup] = startup;
-        common.key.labels[startup_label] = startup;
+        common.key.labels[labels::startup] = startup;
         add_variants(startup);
     }
     for (std::size_t i = 1; i < made.size(); ++i) { // once for all, not once for each

@@ -1,6 +1,8 @@
 #include "collector/cli/command.h"
 
+#include "analysis/metric.h"
 #include "analysis/text.h"
+#include "analysis/units.h"
 
 #include <fmt/core.h>
 
@@ -60,15 +62,14 @@ std::size_t parse_count(const std::string& value, std::size_t least) {
 
 double parse_seconds(const std::string& value) {
     constexpr double most = 1e9;
-    std::string_view digits = trim(value);
-    if (digits.ends_with('s')) {
-        digits.remove_suffix(1);
+    const std::string_view text = trim(value);
+    const std::size_t unit_start = text.find_last_of("0123456789.") + 1;
+    const UnitScale scale = unit_scale(unit_start == text.size() ? "s" : trim(text.substr(unit_start)));
+    const double seconds = scale.apply(parse_number(text.substr(0, unit_start)).value_or(0));
+    if (scale.unit != units::seconds || seconds <= 0 || seconds > most) {
+        throw Error(fmt::format("expected a positive number of seconds, such as 2.5 or 500ms, not '{}'", value));
     }
-    const std::optional<double> seconds = parse_number(digits);
-    if (!seconds || *seconds <= 0 || *seconds > most) {
-        throw Error(fmt::format("expected a positive number of seconds, such as 2.5, not '{}'", value));
-    }
-    return *seconds;
+    return seconds;
 }
 
 std::pair<std::string, std::string> parse_assignment(const std::string& value) {

@@ -1,5 +1,6 @@
 #include "collector/cli/help.h"
 
+#include "analysis/report/width.h"
 #include "analysis/text.h"
 
 #include <fmt/core.h>
@@ -16,15 +17,12 @@ std::string help_entry(const std::string& heading, std::string_view explanation,
         text = line + '\n';
         line.clear();
     }
-    line.resize(indent - 1, ' ');
-    for (const std::string_view word : split(explanation, ' ')) {
-        if (line.size() + 1 + word.size() > width) {
-            text += line + '\n';
-            line.assign(indent - 1, ' ');
-        }
-        line.append(" ").append(word);
+    for (const std::string_view part : wrap(explanation, width - indent)) {
+        line.resize(indent, ' ');
+        text.append(line).append(part) += '\n';
+        line.clear();
     }
-    return text + line + '\n';
+    return text;
 }
 
 } // namespace

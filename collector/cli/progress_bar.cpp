@@ -1,5 +1,6 @@
 #include "collector/cli/progress_bar.h"
 
+#include "analysis/report/width.h"
 #include "analysis/text.h"
 #include "collector/cli/report_options.h"
 
@@ -23,20 +24,6 @@ std::string time_left_text(double seconds) {
                         : fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
-// No character takes more columns than it has bytes, so this never wraps.
-std::string title_within(const std::string& title, std::size_t width) {
-    constexpr std::string_view ellipsis = "...";
-    std::string text = printable(title);
-    if (text.size() <= width) {
-        return text;
-    }
-    std::size_t end = width - std::min(width, ellipsis.size());
-    while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80) {
-        --end;
-    }
-    return text.substr(0, end) + std::string(ellipsis.substr(0, width));
-}
-
 } // namespace
 
 std::string progress_line(const Progress& progress, std::size_t width) {
@@ -47,14 +34,15 @@ std::string progress_line(const Progress& progress, std::size_t width) {
     if (status.size() >= width) {
         return status.substr(0, width);
     }
+    const std::string title = printable(progress.title);
     const std::size_t room = width - status.size();
     const std::size_t cells = progress.total == 0 || room < 20 ? 0 : std::min<std::size_t>(30, room / 2);
     if (cells == 0) {
-        return title_within(progress.title, room) + status;
+        return elide(title, room) + status;
     }
     const std::size_t filled = cells * std::min(progress.done, progress.total) / progress.total;
-    return fmt::format("{}  [\x1b[32m{}\x1b[0m{}]{}", title_within(progress.title, room - cells - 4),
-                       std::string(filled, '#'), std::string(cells - filled, '.'), status);
+    return fmt::format("{}  [\x1b[32m{}\x1b[0m{}]{}", elide(title, room - cells - 4), std::string(filled, '#'),
+                       std::string(cells - filled, '.'), status);
 }
 
 ProgressBar::ProgressBar(Console& console, bool hidden)

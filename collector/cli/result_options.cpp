@@ -1,7 +1,5 @@
 #include "collector/cli/result_options.h"
 
-#include "collector/suite/sweep.h"
-
 #include <fmt/core.h>
 
 #include <set>

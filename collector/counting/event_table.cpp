@@ -68,11 +68,6 @@ const Event* strict_leader_of(std::size_t event, const EventSelection& selection
     return nullptr;
 }
 
-bool means_event(std::string_view wanted, const std::string& event) {
-    return names_metric(wanted, event) ||
-           (!event_synonym(wanted).empty() && names_metric(event_synonym(wanted), event));
-}
-
 // Tells which events the value of a metric depends on.
 class MetricInputs {
   public:
@@ -97,7 +92,7 @@ class MetricInputs {
                 pending.insert(pending.end(), formula.inputs().begin(), formula.inputs().end());
             }
             for (std::size_t index = 0; index < table_.events.size(); ++index) {
-                if (means_event(name, table_.events[index].event.name)) {
+                if (names_metric(name, table_.events[index].event.name)) {
                     events.insert(index);
                 }
             }
@@ -109,7 +104,7 @@ class MetricInputs {
     bool knows(std::string_view name) const {
         return definitions_.contains(name) ||
                std::any_of(table_.events.begin(), table_.events.end(),
-                           [name](const CountedEvent& counted) { return means_event(name, counted.event.name); });
+                           [name](const CountedEvent& counted) { return names_metric(name, counted.event.name); });
     }
 
     const EventTable& table_;

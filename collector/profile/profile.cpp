@@ -158,7 +158,7 @@ Series Profile::series_of(const Site& site, const std::vector<EventHits>& hits) 
     series.key.labels[labels::function] = site.function;
     series.key.labels[labels::module] = site.module;
     if (!site.line.empty()) {
-        series.key.labels[functions::line_label] = site.line;
+        series.key.labels[labels::line] = site.line;
     }
     series.columns.push_back(column_of(metrics::cpu_time, 0, hits));
     for (std::size_t event = plan_->events.front().is_clock ? 1 : 0; event < plan_->events.size(); ++event) {

@@ -2,7 +2,6 @@
 
 #include "analysis/error.h"
 #include "analysis/text.h"
-#include "analysis/verdict/compare.h"
 #include "collector/suite/placeholders.h"
 
 #include <fmt/core.h>
@@ -27,14 +26,6 @@ SweepParameter parse_sweep_parameter(std::string_view text) {
     }
     check_sweep_parameter(parameter);
     return parameter;
-}
-
-void check_label_name(const std::string& name) {
-    for (const char* reserved : {labels::variant, labels::function, labels::module, startup_label, "machine"}) {
-        if (name == reserved) {
-            throw Error(fmt::format("'{}' is a label of pmubench's own; choose another name", reserved));
-        }
-    }
 }
 
 void check_sweep_parameter(const SweepParameter& parameter) {

@@ -13,8 +13,6 @@ struct SweepParameter {
 
 // NAME=A,B,C, where "\," is a comma within a value.
 SweepParameter parse_sweep_parameter(std::string_view text);
-// Throws for a label that changes how a series is judged, and which only pmubench sets.
-void check_label_name(const std::string& name);
 // Throws for a bad name, no values, or a value that comes twice.
 void check_sweep_parameter(const SweepParameter& parameter);
 

@@ -61,6 +61,14 @@ TEST(Merge, TheOrderOfTheFilesChangesNothing) {
     }
 }
 
+TEST(Merge, IsLiveIfAnyPartIs) {
+    const Result live = result_of({series_of("a", {{"x", {1}}})});
+    Result imported = live;
+    imported.context.source = "table";
+    EXPECT_EQ(merge({imported, live}).context.source, "");
+    EXPECT_EQ(merge({live, imported}).context.source, "");
+}
+
 TEST(Merge, NeverPoolsDifferentCpus) {
     std::vector<Result> parts(2, result_of({series_of("a", {{"x", {1}}})}));
     parts[0].context.cpu = "old";

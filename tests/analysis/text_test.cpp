@@ -41,6 +41,17 @@ TEST(MetricNames, APlainNameFindsItsNarrowedEvent) {
     EXPECT_EQ(plain_name("cpu/event=0x3c/u"), "cpu/event=0x3c/");
 }
 
+TEST(MetricNames, EverySpellingOfAnEventKeepsItsMeaning) {
+    for (const char* name : {"instructions:b", "instructions:u:p", "instructions:ukhppp", "cpu/instructions/ukpp"}) {
+        EXPECT_TRUE(describe_metric(name).gated) << name;
+    }
+    EXPECT_EQ(modifiers_of("cpu_core/cycles:u/p"), "pu");
+    EXPECT_EQ(plain_name("items/h"), "items/h");
+    EXPECT_TRUE(names_metric("cycles", "cpu-cycles:u"));
+    EXPECT_TRUE(names_metric("faults", "page-faults"));
+    EXPECT_FALSE(names_metric("", "page-size"));
+}
+
 TEST(MetricNames, AnAmbiguousPlainNameFindsNoColumn) {
     EXPECT_EQ(series_of("a", {{"cycles:u", {1}}, {"cycles:k", {2}}}).find("cycles"), nullptr);
 }

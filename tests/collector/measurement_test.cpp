@@ -1,7 +1,7 @@
-#include "analysis/summary.h"
 #include "collector/measurement.h"
 
 #include "analysis/error.h"
+#include "analysis/summary.h"
 #include "collector/shell_words.h"
 #include "tests/support/support.h"
 

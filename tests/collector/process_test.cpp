@@ -1,5 +1,6 @@
 #include "collector/process.h"
 
+#include "analysis/report/width.h"
 #include "collector/cli/progress_bar.h"
 #include "collector/machine_context.h"
 #include "collector/shell_words.h"
@@ -104,7 +105,7 @@ TEST(ProgressLine, ShowsTheShareAndTheTimeLeft) {
               "sort  [\x1b[32m########\x1b[0m....................]  3/10  2 min 05 s left");
     for (std::size_t width = 1; width < 120; ++width) {
         const std::string line = progress_line({std::string(200, 'x') + "\n\x1b", 999, 1000, 7200}, width);
-        EXPECT_LE(line.size(), width + (contains(line, "[") ? std::string_view("\x1b[32m\x1b[0m").size() : 0));
+        EXPECT_LE(width_of(line), width + (contains(line, "[") ? std::string_view("\x1b[32m\x1b[0m").size() : 0));
     }
     EXPECT_FALSE(contains(progress_line({"a\x1b[2J", 1, 2, 1}, 79), "\x1b[2J"));
 }

@@ -61,6 +61,10 @@ class TextTable {
             terminal_.paragraph("… and " + format_count(table_.size - shown_) + " more (--details)", table_indent,
                                 Tone::faint);
         }
+        if (!left_out_.empty()) {
+            terminal_.paragraph("A wider terminal also shows the " + join(left_out_, " and ") + ".", table_indent,
+                                Tone::faint);
+        }
         for (std::size_t i = 0; has_footnotes() && i < remarks_.size(); ++i) {
             terminal_.move_to(table_indent).put(footnote_marks.at(i), Tone::faint);
             terminal_.paragraph(printable(remarks_[i]), table_indent + 2, Tone::faint);
@@ -104,10 +108,27 @@ class TextTable {
         return end + (has_footnotes() ? 2 : 0);
     }
 
+    // A column is better left out than broken over lines. Long names do not count, as they take a line of their own.
+    void leave_out_if_too_wide(Heading::Kind kind, const char* what) {
+        constexpr std::size_t usual_name_width = 16;
+        std::size_t needed = place();
+        for (const TextColumn& column : columns_) {
+            needed -= column.elastic() ? column.width - std::min(column.width, usual_name_width) : 0;
+        }
+        if (needed > terminal_.width() &&
+            std::erase_if(columns_, [&](const auto& column) { return column.kind == kind; }) > 0) {
+            left_out_.emplace_back(what);
+        }
+    }
+
     void fit() {
         if (place() > terminal_.width() && table_.grouped && columns_.size() > 1 && columns_.front().index == 0) {
             columns_.erase(columns_.begin());
             headed_ = true;
+        }
+        if (terminal_.width() < widest_page) {
+            leave_out_if_too_wide(Heading::Kind::range, "intervals");
+            leave_out_if_too_wide(Heading::Kind::spread, "spreads");
         }
         // Names and prose give way first; figures only when that is not enough.
         const auto slack = [](const TextColumn& column) {
@@ -199,7 +220,7 @@ class TextTable {
     const Table& table_;
     std::size_t shown_;
     std::vector<TextColumn> columns_;
-    std::vector<std::string> remarks_;
+    std::vector<std::string> remarks_, left_out_;
     std::string group_;
     bool headed_ = false; // each group's name is a line of its own
 };

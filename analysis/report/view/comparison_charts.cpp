@@ -51,7 +51,7 @@ std::string chart_label(const ComparisonRow& row, const ComparedPrograms& progra
 void add_runs_section(Document& document, const ComparedPrograms& programs) {
     Section section{"Each run, and the median"};
     for (const ComparisonRow* row : rows_to_chart(programs, most_charts / 2)) {
-        RunsChart chart{std::string(display_unit(row->metric, row->unit))};
+        RunsChart chart{std::string(display_unit(*row))};
         std::size_t most_runs = 0;
         for (const ComparisonSide* side : {&row->baseline, &row->candidate}) {
             if (side->column != nullptr && side->column->size() > 0) {

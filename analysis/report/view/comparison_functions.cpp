@@ -102,7 +102,7 @@ Section function_section(FunctionChanges changes, bool overhead, bool name_progr
                     {"candidate", Kind::figure, true},
                     {"difference", Kind::figure},
                     {"change", Kind::figure},
-                    {"interval", Kind::word},
+                    {"interval", Kind::range},
                     {"of change", Kind::figure},
                     {"counted", Kind::figure},
                     {"code", Kind::word},

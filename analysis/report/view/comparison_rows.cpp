@@ -98,7 +98,7 @@ std::string change_text(const ComparisonRow& row, bool overhead) {
     if (row.ratio) {
         return overhead ? format_factor(*row.ratio) : format_change(*row.ratio);
     }
-    return row.difference ? format_difference(*row.difference, display_unit(row.metric, row.unit)) : "";
+    return row.difference ? format_difference(*row.difference, display_unit(row)) : "";
 }
 
 Cell side_cell(const ComparisonRow& row, const ComparisonSide& side) {
@@ -106,7 +106,7 @@ Cell side_cell(const ComparisonRow& row, const ComparisonSide& side) {
         return state_cell(*side.state);
     }
     if (side.value) {
-        return quantity_cell(side.value, display_unit(row.metric, row.unit));
+        return quantity_cell(side.value, display_unit(row));
     }
     const bool measured = side.column != nullptr || (row.verdict != Verdict::added && row.verdict != Verdict::removed);
     return measured && row.missing != Missing::none ? missing_cell(row.missing) : Cell("–", Tone::faint);
@@ -148,7 +148,7 @@ Section rows_section(const Comparison& comparison, RowList rows, RowStyle style)
                     {"±σ", Kind::spread},
                     {"ratio", Kind::ratio, true},
                     {overhead ? "factor" : "change", overhead ? Kind::ratio : Kind::figure},
-                    {"interval", Kind::word},
+                    {"interval", Kind::range},
                     {"net", Kind::ratio},
                     {"threshold", Kind::figure, true},
                     {"counted", Kind::figure},

@@ -10,16 +10,6 @@
 
 namespace pmubench {
 
-std::string_view display_unit(std::string_view metric, std::string_view unit) {
-    if (unit != units::ratio) {
-        return unit;
-    }
-    const std::string_view name = plain_name(metric);
-    // Not every "-rate": a user's `fault-rate` may well be per second.
-    const bool share = name.ends_with("-miss-rate") || name.ends_with("-stall-rate") || name.starts_with("topdown-");
-    return share ? percent_unit : unit;
-}
-
 int prominence_of(std::string_view metric) {
     static constexpr std::array<std::string_view, 8> first{metrics::wall_time,    "exec-time",     metrics::cpu_time,
                                                            "instructions",        "cycles",        "task-clock",
@@ -86,13 +76,8 @@ Cell sketch_cell(const std::vector<std::optional<double>>& values) {
 }
 
 std::string function_title(const SeriesKey& key) {
-    const std::string& line = value_of(key.labels, functions::line_label);
+    const std::string& line = value_of(key.labels, labels::line);
     return value_of(key.labels, labels::function) + (line.empty() ? "" : " at " + line);
-}
-
-std::string short_commit(const std::string& commit) {
-    const bool hash = commit.size() >= 40 && commit.find_first_not_of("0123456789abcdef") >= 40;
-    return hash ? commit.substr(0, 10) + commit.substr(std::min(commit.find('-'), commit.size())) : commit;
 }
 
 void add_fact(std::vector<Fact>& facts, std::string name, std::string value) {

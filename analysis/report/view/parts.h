@@ -2,6 +2,7 @@
 
 #include "analysis/functions.h"
 #include "analysis/report/document.h"
+#include "analysis/report/numbers.h"
 #include "analysis/result.h"
 #include "analysis/verdict/comparison.h"
 
@@ -14,7 +15,9 @@ namespace pmubench {
 inline constexpr std::size_t most_charts = 24;
 
 // The unit, or `percent_unit` for a ratio that is a share of a whole.
-std::string_view display_unit(std::string_view metric, std::string_view unit);
+template <class MetricRow> std::string_view display_unit(const MetricRow& row) {
+    return row.share && row.unit == units::ratio ? percent_unit : std::string_view(row.unit);
+}
 // The metrics that people look at first have the lowest numbers.
 int prominence_of(std::string_view metric);
 Tone tone_of(Verdict verdict);
@@ -29,7 +32,6 @@ Cell count_cell(std::optional<std::size_t> count);
 Cell sketch_cell(const std::vector<std::optional<double>>& values);
 
 std::string function_title(const SeriesKey& key);
-std::string short_commit(const std::string& commit);
 
 void add_fact(std::vector<Fact>& facts, std::string name, std::string value); // unless the value is empty
 void add_context_facts(std::vector<Fact>& facts, const Context& context);

@@ -71,7 +71,7 @@ Chart scaling_chart(const Scaling& scaling, ScalingRows rows, bool one_program) 
     const ScalingRow& first = *rows.front();
     const std::string top = rows.size() > 4 ? ", for the largest" : "";
     rows.resize(std::min(rows.size(), most_curves));
-    CurveChart chart{true, std::string(display_unit(first.metric, first.unit)), scaling.parameter};
+    CurveChart chart{true, std::string(display_unit(first)), scaling.parameter};
     for (const double x : sizes_in(rows)) {
         chart.positions.push_back({x, size_label(x)});
     }
@@ -95,8 +95,7 @@ std::vector<double> some_sizes(const std::vector<double>& sizes, std::size_t mos
 }
 
 Cell point_cell(const ScalingRow& row, const std::optional<ScalingPoint>& point) {
-    return point && point->value ? quantity_cell(point->value, display_unit(row.metric, row.unit))
-                                 : Cell("–", Tone::faint);
+    return point && point->value ? quantity_cell(point->value, display_unit(row)) : Cell("–", Tone::faint);
 }
 
 Row growth_row(const ScalingRow& row, const std::string& name, const std::vector<double>& sizes) {

@@ -21,7 +21,7 @@ bool is_passing_state(const SummaryRow& row) {
 
 Row statistics_row(const SummaryRow& row, bool with_name, bool with_runs) {
     const Statistics& figures = row.statistics;
-    const std::string_view unit = display_unit(row.column->metric, row.unit);
+    const std::string_view unit = display_unit(row);
     const auto among_runs = [&](std::optional<double> value) {
         return figures.n == 1 ? Cell() : quantity_cell(value, unit);
     };
@@ -184,7 +184,7 @@ void add_summary_charts(Document& document, const std::vector<ProgramRows>& prog
                 (programs.size() == 1 || prominence_of(metric) < 2)) {
                 runs.charts.push_back(
                     {programs.size() == 1 ? metric : program.key.title() + ": " + metric,
-                     RunsChart{std::string(display_unit(metric, row.unit)),
+                     RunsChart{std::string(display_unit(row)),
                                {{count_of(row.statistics.n.value_or(0), "run"), row.column->values()}}}});
             }
         }

@@ -41,7 +41,7 @@ Cell mean_cell(const SummaryRow& row) {
     if (row.statistics.missing != Missing::none) {
         return missing_cell(row.statistics.missing);
     }
-    return quantity_cell(row.statistics.mean, display_unit(row.column->metric, row.unit));
+    return quantity_cell(row.statistics.mean, display_unit(row));
 }
 
 } // namespace pmubench

@@ -62,7 +62,7 @@ Section changes_section(const Trend& trend) {
     const auto make_row = [&trend](const Item& item) {
         const TrendRow& row = *item.first;
         const TrendChange& change = row.changes[item.second];
-        const std::string_view unit = display_unit(row.metric, row.unit);
+        const std::string_view unit = display_unit(row);
         const Tone tone = tone_of(change.verdict);
         return Row{{row.key.title(), row.metric, date_of(night_at(trend, row, change.point)),
                     commits_around(trend, row, change), quantity_cell(level_before(row, item.second), unit),
@@ -92,7 +92,7 @@ Row level_row(const TrendRow& row) {
     }
     const std::size_t since = row.changes.empty() ? 0 : row.changes.back().point;
     const std::optional<double> level = level_before(row, row.changes.size());
-    const std::string_view unit = display_unit(row.metric, row.unit);
+    const std::string_view unit = display_unit(row);
     return {{row.key.title(), row.metric, sketch_cell(sketch), count_cell(count), quantity_cell(level, unit),
              level ? spread_cell(level, moments_of(values_between(row, since, count)).stddev) : Cell(),
              count > 0 ? quantity_cell(row.points.back().value, unit) : Cell(),
@@ -118,7 +118,7 @@ Section levels_section(const Trend& trend) {
 }
 
 Chart history_chart(const Trend& trend, const TrendRow& row) {
-    CurveChart chart{false, std::string(display_unit(row.metric, row.unit))};
+    CurveChart chart{false, std::string(display_unit(row))};
     chart.curves.emplace_back();
     for (std::size_t point = 0; point < row.points.size(); ++point) {
         const TrendNight& night = night_at(trend, row, point);

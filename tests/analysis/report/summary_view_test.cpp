@@ -116,8 +116,9 @@ TEST(SummaryView, TopDownSharesBecomeAStackedBar) {
 }
 
 TEST(SummaryView, OnlySharesArePercentages) {
-    Result result = result_of({series_of("x", {{"fault-rate", {2500}}, {"cache-miss-rate", {0.25}}})});
-    result.metrics["fault-rate"].unit = result.metrics["cache-miss-rate"].unit = units::ratio;
+    Result result = result_of({series_of("x", {{"fault-rate", {2500}}, {"stalled", {0.25}}})});
+    result.metrics["fault-rate"] = {.unit = units::ratio};
+    result.metrics["stalled"] = {.unit = units::ratio, .share = true};
     EXPECT_TRUE(in_order(render_summary(result), {"2,500\n", "25.0%\n"}));
 }
 

@@ -102,6 +102,13 @@ TEST(TextReport, ColourAddsNothingButEscapes) {
 }
 
 TEST(TextReport, FitsANarrowerTerminal) {
+    const auto timed = [](double seconds) {
+        return result_of(
+            {series_of("a", {{"wall-time", steady_runs(seconds)}, {"context-switches", steady_runs(500)}})});
+    };
+    const std::string narrow = render_comparison(timed(1), timed(2), Format::text, {.columns = 80});
+    EXPECT_TRUE(in_order(line_with(narrow, "  wall-time"), {"1.000 s", "2.000 s", "+100%", "regressed"}));
+    EXPECT_TRUE(contains(narrow, "A wider terminal also shows the intervals."));
     for (const std::string& report : hostile_reports(Format::text, {.columns = 80})) {
         for (const std::string_view line : split(report, '\n')) {
             EXPECT_LE(width_of(line), 80U) << line;

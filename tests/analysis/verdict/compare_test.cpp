@@ -149,6 +149,8 @@ TEST(CompareResults, MatchesSpellingsButNotPrivilegeLevels) {
     };
     EXPECT_EQ(against("instructions:u", "cpu_core/instructions:u/").outcome(), Outcome::regressed);
     EXPECT_EQ(against("instructions:u", "cpu_core/instructions/u").outcome(), Outcome::regressed);
+    EXPECT_EQ(against("cycles:u", "cpu-cycles:u").outcome(), Outcome::regressed);
+    EXPECT_EQ(against("cycles", "cpu-cycles:u").count_notes("event-mismatch"), 1U);
     EXPECT_EQ(against("cpu_atom/instructions/", "cpu_core/instructions/").count_notes("event-mismatch"), 1U);
     const Judged narrowed = against("instructions", "instructions:u");
     EXPECT_EQ(narrowed.count_notes("event-mismatch"), 1U);

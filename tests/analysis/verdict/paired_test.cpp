@@ -150,7 +150,7 @@ TEST(OverheadVerdict, TakesStartUpOut) {
         Result result = wrapped_times(0.0004 + work, 0.5 + 16 * work);
         result.design.settings[design_settings::startup] = "app 0";
         for (Series idle : wrapped_times(0.0004, 0.5).series) {
-            idle.key.labels[startup_label] = "app 0";
+            idle.key.labels[labels::startup] = "app 0";
             result.series.push_back(idle);
         }
         const Judged judged = judge_sides(result);

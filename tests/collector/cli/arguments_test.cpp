@@ -37,6 +37,15 @@ TEST_F(Arguments, NamesTheOptionAndTheCause) {
     EXPECT_EQ(refusal({"-r", "0"}), "--runs: expected a whole number from 1 to 1000000000, not '0'");
 }
 
+TEST(TimeLimits, AreSecondsUnlessTheyNameAUnit) {
+    EXPECT_EQ(parse_seconds("2.5"), 2.5);
+    EXPECT_EQ(parse_seconds("500ms"), 0.5);
+    EXPECT_EQ(parse_seconds("2 min"), 120);
+    for (const char* bad : {"0", "-1", "ms", "5MB", "1,5"}) {
+        EXPECT_TRUE(contains(error_of([&] { parse_seconds(bad); }), "expected a positive number of seconds")) << bad;
+    }
+}
+
 void expect_helpful(const Command& command, const std::string& path) {
     EXPECT_FALSE(command.examples.empty()) << path;
     for (const Option& option : command.options) {
