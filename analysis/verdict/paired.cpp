@@ -148,23 +148,23 @@ void PairedJudge::judge_typical_run() {
     }
 }
 
-// Ranks do not see a slowdown that strikes one run in ten, but the total does.
+// Ranks do not see a change that strikes one run in ten, but the total does.
 void PairedJudge::judge_total() {
     const Estimate total = total_change(change_alpha());
-    const Verdict direction = verdict_of_change(total.centre, row_.better);
-    const bool open = row_.verdict == Verdict::unchanged || row_.verdict == Verdict::inconclusive;
-    if (pairs_.size() >= pairs_for_totals && is_beyond(total.centre, threshold_) && total.excludes_zero() &&
-        (open || (row_.verdict == Verdict::improved && direction == Verdict::regressed))) {
-        settle(total);
-        row_.remark = "by the total over all runs; not every run shows it";
-    } else if (row_.verdict == Verdict::unchanged) {
-        const bool worse = direction != Verdict::improved && is_beyond(total.centre, (last_ ? 2 : 1) * threshold_);
-        if (worse || (!last_ && pairs_.size() < pairs_for_unchanged)) {
-            row_.verdict = Verdict::inconclusive;
-            record_estimate(row_, total);
-            row_.remark = fmt::format("most runs are alike, but not the totals; --runs {} may settle it",
-                                      std::max(2 * pairs_.size(), paired_looks.back()));
+    if (pairs_.size() >= pairs_for_totals && is_beyond(total.centre, threshold_) && total.excludes_zero()) {
+        if (row_.verdict != verdict_of_change(total.centre, row_.better)) {
+            settle(total);
+            row_.remark = "by the total over all runs; not every run shows it";
         }
+        return;
+    }
+    const bool doubtful = last_ ? is_beyond(total.centre, 2 * threshold_)
+                                : is_beyond(total.centre, threshold_) || pairs_.size() < pairs_for_unchanged;
+    if (row_.verdict == Verdict::unchanged && doubtful) {
+        row_.verdict = Verdict::inconclusive;
+        record_estimate(row_, total);
+        row_.remark = fmt::format("most runs are alike, but not the totals; --runs {} may settle it",
+                                  std::max(2 * pairs_.size(), paired_looks.back()));
     }
 }
 

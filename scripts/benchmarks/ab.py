@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 from .harness import Bench
 
-SECONDS_PER_RUN = 0.02
-SECONDS_PER_CASE = 36
-MOST_TRIALS = 40
+# Should every ab go on to its last look, at 150 pairs, these come to about six minutes.
+SECONDS_PER_RUN = 0.003
+CASES = (("same work", 1.0, 100), ("6% more work", 1.06, 30))  # the factor, and the number of trials
 HYPERFINE_RUNS = 30  # about what ab needs on average; its default, 3 s a command, would allow too few trials
 
 
@@ -39,18 +39,15 @@ def calibrated_work(bench: Bench, workload: str) -> int:
 def compare_tools(bench: Bench, workload: str) -> None:
     work = calibrated_work(bench, workload)
     tools: dict[str, Callable[[Bench, list[str]], str]] = {"ab": ab_verdict, "hyperfine": hyperfine_verdict}
-    for case, factor in (("same work", 1.0), ("6% more work", 1.06)):
+    for case, factor, trials in CASES:
         commands = [f"{bench.workload(workload)} {amount}" for amount in (work, int(work * factor))]
         verdicts: dict[str, list[str]] = {name: [] for name in tools}
         seconds: dict[str, list[float]] = {name: [] for name in tools}
-        # In turn, each for an equal share of the time.
-        budget = 0 if bench.quick else SECONDS_PER_CASE / len(tools)
-        for trial in range(MOST_TRIALS):
+        for _ in range(1 if bench.quick else trials):
             for name, verdict_of in tools.items():
-                if trial == 0 or sum(seconds[name]) < budget:
-                    start = time.perf_counter()
-                    verdicts[name].append(verdict_of(bench, commands))
-                    seconds[name].append(time.perf_counter() - start)
+                start = time.perf_counter()
+                verdicts[name].append(verdict_of(bench, commands))
+                seconds[name].append(time.perf_counter() - start)
         for name, said in verdicts.items():
             bench.show(f"{workload}, {name}, {case}: % called slower", 100 * said.count("regressed") / len(said),
                        detail=f"{len(said)} trials, {said.count('inconclusive')} inconclusive")
