@@ -19,7 +19,9 @@ Comparison compare_apart(const Result& baseline, const Result& candidate, const 
     Comparison comparison{.factors = factors};
     comparison.context = &candidate.context;
     comparison.notes = notes_of_sides(baseline, candidate);
-    judge_pairs(comparison, match_series(baseline, candidate), {.policy = policy, .factors = factors});
+    const std::vector<SeriesPair> pairs =
+        options.filtered ? match_keys(baseline, candidate) : match_series(baseline, candidate, comparison.notes);
+    judge_pairs(comparison, pairs, {.policy = policy, .factors = factors});
     comparison.outcome = outcome_of_measuring(candidate);
     advise_on_noise(comparison);
     conclude(comparison, options);

@@ -33,6 +33,7 @@ struct ComparisonRow {
     Better better = Better::lower;
     bool share = false; // a part of a whole, which people read as a percentage
     bool gated = false;
+    bool skipped = false;             // a change that is not flagged, for the reason in the remark
     std::optional<bool> code_changed; // for a function whose hash is known on both sides
     Basis basis = Basis::separate;
     Verdict verdict = Verdict::inconclusive;
@@ -61,8 +62,10 @@ struct GateOptions {
     std::vector<ThresholdRule> file_thresholds; // from --config; they follow the result's own
     std::vector<ThresholdRule> thresholds;      // from the command line; they come last
     std::map<std::string, double> min_changes;
+    std::map<std::string, std::string> min_change_units; // where one was typed
     std::vector<std::string> selection;
     bool allow_inconclusive = false;
+    bool filtered = false;              // by --include, so that a side's only benchmark may be one of many
     std::optional<double> max_overhead; // a factor
     Variability variability;            // by benchmark and function; the function is empty for the whole program
     std::vector<Note> notes;            // on the files that these options were read from

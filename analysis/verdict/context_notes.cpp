@@ -38,7 +38,7 @@ std::vector<Note> notes_of_sides(const Result& baseline, const Result& candidate
     if (before.machine != before.cpu || after.machine != after.cpu) {
         note_difference(notes, "machine-differs", "machine", before.machine, after.machine);
     }
-    note_difference(notes, "machine-differs", "CPU", before.cpu, after.cpu);
+    note_difference(notes, "cpu-differs", "CPU", before.cpu, after.cpu);
     note_difference(notes, "kernel-differs", "kernel", before.kernel, after.kernel);
     note_difference(notes, "privilege-differs", "privilege level", before.privilege, after.privilege);
 
@@ -65,7 +65,7 @@ void require_same_method(const Context& baseline, const Context& candidate) {
 
 Outcome outcome_of_measuring(const Result& result) {
     const bool live = result.context.source.empty();
-    return live && std::ranges::any_of(result.series, has_failed) ? Outcome::failed : Outcome::passed;
+    return live && measuring_failed(result) ? Outcome::failed : Outcome::passed;
 }
 
 void advise_on_noise(Comparison& comparison) {

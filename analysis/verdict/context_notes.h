@@ -13,7 +13,7 @@ std::vector<Note> notes_of_sides(const Result& baseline, const Result& candidate
 // Throws when only one side was measured with --regions or --simulate.
 void require_same_method(const Context& baseline, const Context& candidate);
 
-// `failed` if a run that pmubench made did. An imported failure may be long known, and is judged as a state alone.
+// `failed` if pmubench's own measuring did. An imported failure may be long known, and is judged as a state alone.
 Outcome outcome_of_measuring(const Result& result);
 
 // Points to better ways of measuring when separate runs could not settle a gated time.

@@ -13,20 +13,14 @@ namespace pmubench {
 namespace {
 
 constexpr double function_alpha = 0.005; // in each tail; for a change, shared among the sizeable functions
-constexpr double least_function_drift = 0.01;
 constexpr double drift_of_a_single_profile = 0.05;
 constexpr double share_that_must_be_settled = 0.05;
-constexpr double as_good_as_normal = 1e4; // degrees of freedom
 
 // Variances of the change: of its logarithm where there is a ratio, else of the difference.
 struct FunctionError {
-    double of_counts = 0, of_runs = 0;
-    double degrees_of_freedom = as_good_as_normal;
+    Uncertainty of_counts, of_runs;
 
-    double count_margin(double alpha) const { return student_bound(alpha, as_good_as_normal) * std::sqrt(of_counts); }
-    double margin(double alpha) const {
-        return std::max(count_margin(alpha), student_bound(alpha, degrees_of_freedom) * std::sqrt(of_runs));
-    }
+    double margin(double alpha) const { return std::max(of_counts.margin(alpha), of_runs.margin(alpha)); }
 };
 
 struct FunctionSide {
@@ -48,7 +42,7 @@ struct FunctionSide {
             return count_variance() + std::pow(drift_of_a_single_profile * mean / unit, 2);
         }
         const double spread = *stddev * *stddev;
-        const double drift = std::max(spread - sampling_variance, std::pow(least_function_drift * mean, 2));
+        const double drift = std::max(spread - sampling_variance, std::pow(least_drift * mean, 2));
         return (spread / runs + (drifts ? drift : 0)) / (unit * unit);
     }
     double freedom() const { return stddev ? std::max(runs - 1, 1.0) : as_good_as_normal; }
@@ -60,16 +54,13 @@ FunctionError paired_function_error(const FunctionSide& before, const FunctionSi
         changes.push_back(pairs.candidate[run] / after.unit - pairs.baseline[run] / before.unit);
     }
     const auto runs = static_cast<double>(pairs.size());
-    return {before.count_variance() + after.count_variance(),
-            std::pow(moments_of(changes).stddev.value_or(0), 2) / runs, runs - 1};
+    return {{before.count_variance() + after.count_variance()},
+            {std::pow(moments_of(changes).stddev.value_or(0), 2) / runs, runs - 1}};
 }
 
 FunctionError separate_function_error(const FunctionSide& before, const FunctionSide& after, bool drifts) {
-    const double a = before.run_variance(drifts);
-    const double b = after.run_variance(drifts);
-    const double share = a + b > 0 ? a / (a + b) : 0.5;
-    return {before.count_variance() + after.count_variance(), a + b,
-            1 / (share * share / before.freedom() + (1 - share) * (1 - share) / after.freedom())};
+    return {{before.count_variance() + after.count_variance()},
+            welch_sum({before.run_variance(drifts), before.freedom()}, {after.run_variance(drifts), after.freedom()})};
 }
 
 void judge_function_change(ComparisonRow& row, const FunctionError& error, const Limits& limits,
@@ -85,12 +76,12 @@ void judge_function_change(ComparisonRow& row, const FunctionError& error, const
         row.verdict = is_below_minimum(*row.difference, limits.min_change)
                           ? Verdict::unchanged
                           : apply_rule(estimate, limits.threshold, row.better);
-        counts_differ = beyond && error.of_counts > 0 && std::abs(change) > error.count_margin(alpha);
+        counts_differ = beyond && error.of_counts.variance > 0 && std::abs(change) > error.of_counts.margin(alpha);
     } else {
         judge_by_difference(row, error.margin(change_alpha), limits);
     }
     if (row.verdict == Verdict::inconclusive) {
-        row.remark = error.of_runs > 2 * error.of_counts || error.degrees_of_freedom < 4
+        row.remark = error.of_runs.variance > 2 * error.of_counts.variance || error.of_runs.degrees_of_freedom < 4
                          ? "too noisy; raise --profile-runs"
                          : "too few samples; raise --profile-runs";
         // A profile always has a tail that is too small to settle, which must not hold up the gate.

@@ -8,8 +8,6 @@
 namespace pmubench {
 namespace {
 
-constexpr std::string_view linaro_samples = "sample";
-constexpr std::string_view skipped_prefix = "skipped: ";
 constexpr double least_share_of_samples = 0.01;
 
 // A symbol that is large on either side counts: it may have grown from nothing.
@@ -64,14 +62,11 @@ void skip_linaro_symbols(Comparison& comparison) {
         if (same_code || (whole != executables.end() && is_minor_symbol(row, *whole->second))) {
             row.verdict = Verdict::unchanged;
             row.gated = false;
-            row.remark = std::string(skipped_prefix) +
-                         (same_code ? "its code did not change" : "it holds under 1% of the executable's samples");
+            row.skipped = true;
+            row.remark = same_code ? "skipped: its code did not change"
+                                   : "skipped: it holds under 1% of the executable's samples";
         }
     }
-}
-
-bool is_skipped(const ComparisonRow& row) {
-    return row.remark.starts_with(skipped_prefix);
 }
 
 } // namespace pmubench

@@ -150,11 +150,17 @@ std::vector<SeriesPair> match_keys(const Result& baseline, const Result& candida
     return join_by_key(keyed_series(baseline, std::nullopt), keyed_series(candidate, std::nullopt));
 }
 
-std::vector<SeriesPair> match_series(const Result& baseline, const Result& candidate) {
+std::vector<SeriesPair> match_series(const Result& baseline, const Result& candidate, std::vector<Note>& notes) {
     std::optional<SeriesKey> before = only_benchmark(baseline);
     std::optional<SeriesKey> after = only_benchmark(candidate);
     if (!before || !after) {
-        before = after = std::nullopt;
+        return match_keys(baseline, candidate);
+    }
+    if (before != after && !before->benchmark.empty() && !after->benchmark.empty()) {
+        notes.push_back({.code = "name-differs",
+                         .message = fmt::format("each side holds one benchmark, so '{}' is compared with '{}'",
+                                                after->title(), before->title()),
+                         .advisory = true});
     }
     return join_by_key(keyed_series(baseline, before), keyed_series(candidate, after));
 }

@@ -29,8 +29,8 @@ struct ColumnPair {
 };
 
 std::vector<SeriesPair> match_keys(const Result& baseline, const Result& candidate);
-// By key or, when each side holds one benchmark, whatever its name and labels.
-std::vector<SeriesPair> match_series(const Result& baseline, const Result& candidate);
+// By key or, when each side holds one benchmark, whatever its name and labels; that is noted.
+std::vector<SeriesPair> match_series(const Result& baseline, const Result& candidate, std::vector<Note>& notes);
 // Each further variant with the first.
 std::vector<SeriesPair> match_variants(const Result& result);
 // Benchmarks whose names are equal without the first match of a pattern each. Others are noted and left out.

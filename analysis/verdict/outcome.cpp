@@ -71,6 +71,9 @@ Outcome outcome_of(const ComparisonRow& row) {
     if (row.verdict == Verdict::regressed) {
         return Outcome::regressed;
     }
+    if (row.verdict == Verdict::added && row.candidate.state == State::fail) {
+        return Outcome::failed;
+    }
     return row.verdict == Verdict::inconclusive || row.verdict == Verdict::removed ? Outcome::inconclusive
                                                                                    : Outcome::passed;
 }

@@ -114,7 +114,7 @@ void limit_overhead(Comparison& comparison, const GateOptions& options) {
 }
 
 Result overhead_factors(const Result& result) {
-    Result factors{.context = result.context, .notes = result.notes};
+    Result factors{.context = result.context, .thresholds = result.thresholds, .notes = result.notes};
     std::map<SeriesKey, const Series*> measured;
     for (const Series& series : result.series) {
         measured.emplace(series.key, &series);
@@ -122,7 +122,8 @@ Result overhead_factors(const Result& result) {
     const GateOptions no_gate;
     for (const ComparisonRow& row : look_at_variants(result, no_gate, {}).rows) {
         if (factors.series.empty() || factors.series.back().key != *row.key) {
-            factors.series.push_back({.key = *row.key, .failures = measured.at(*row.key)->failures});
+            const Series& source = *measured.at(*row.key);
+            factors.series.push_back({.key = source.key, .details = source.details, .failures = source.failures});
         }
         MetricInfo info = result.info(row.metric);
         if (row.candidate.state) {

@@ -154,10 +154,12 @@ bool GatePolicy::is_gated(const SeriesKey& key, std::string_view metric) const {
     if (!overhead_) {
         return is_gated_by_default(described);
     }
-    return (options_.max_overhead && metric == metrics::wall_time) ||
-           std::ranges::any_of(rules_, [&](const ThresholdRule& rule) {
-               return rule_matches(rule, key, metric) && (!rule.metric.empty() || is_gated_by_default(described));
-           });
+    // A suite's thresholds are for changes from night to night, which any tool's overhead would exceed.
+    const auto asks = [&](const ThresholdRule& rule) {
+        return rule_matches(rule, key, metric) && (!rule.metric.empty() || is_gated_by_default(described));
+    };
+    return (options_.max_overhead && metric == metrics::wall_time) || std::ranges::any_of(options_.thresholds, asks) ||
+           std::ranges::any_of(options_.file_thresholds, asks);
 }
 
 const ThresholdRule* GatePolicy::last_rule(const SeriesKey& key, std::string_view metric, Level least) const {
@@ -233,6 +235,13 @@ void GatePolicy::check_names() const {
     }
     for (const std::string& shown : options_.selection) {
         require_metric("--select", shown, known);
+    }
+    for (const auto& [wanted, unit] : options_.min_change_units) {
+        for (const auto& [name, described] : metrics_) {
+            if (!unit.empty() && unit != described.unit && names_metric(wanted, name)) {
+                throw Error(fmt::format("--min-change: the unit of {} is {}, not '{}'", name, described.unit, unit));
+            }
+        }
     }
 }
 

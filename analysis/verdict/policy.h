@@ -23,7 +23,7 @@ class GatePolicy {
     bool drifts(std::string_view metric) const;
     Limits limits(const SeriesKey& key, std::string_view metric, Basis basis) const;
 
-    // Throws a usage error for a metric on the command line that no result knows.
+    // Throws a usage error for a metric on the command line that no result knows, or knows in another unit.
     void check_names() const;
     // On rules of a file that match nothing, and on gates that can never fail.
     std::vector<Note> notes() const;

@@ -60,6 +60,9 @@ bool judge_states(ComparisonRow& row, const JudgedSide& before, const JudgedSide
         return true;
     }
     row.verdict = row.candidate.state ? Verdict::added : Verdict::removed;
+    if (row.verdict == Verdict::added && before.failed) { // failing in a later phase than before is no new failure
+        row.gated = false;
+    }
     return row.candidate.state || (row.baseline.state && !after.failed);
 }
 
@@ -217,8 +220,7 @@ void gate_unmatched(std::span<ComparisonRow> rows, const SeriesPair& pair) {
     }
 }
 
-} // namespace
-
+// How many of the pair's metrics are gated and present on both sides.
 std::size_t count_gated(const SeriesPair& pair, const GatePolicy& policy) {
     if (pair.baseline == nullptr || pair.candidate == nullptr) {
         return 0;
@@ -230,7 +232,8 @@ std::size_t count_gated(const SeriesPair& pair, const GatePolicy& policy) {
     }));
 }
 
-void add_rows(Comparison& comparison, const SeriesPair& pair, const Judging& judging) {
+// Adds a judged row for each metric of the pair, choosing the rule that its data allow.
+void add_rows_of_pair(Comparison& comparison, const SeriesPair& pair, const Judging& judging) {
     const JudgedSide baseline(pair.baseline, judging.policy);
     const JudgedSide candidate(pair.candidate, judging.policy);
     const std::size_t first = comparison.rows.size();
@@ -253,6 +256,8 @@ void add_rows(Comparison& comparison, const SeriesPair& pair, const Judging& jud
     excuse_faster_instructions(added, judging.policy);
 }
 
+} // namespace
+
 void judge_pairs(Comparison& comparison, const std::vector<SeriesPair>& pairs, Judging judging) {
     std::size_t gated = 0;
     std::size_t rows = 0;
@@ -264,7 +269,7 @@ void judge_pairs(Comparison& comparison, const std::vector<SeriesPair>& pairs, J
     judging.look.comparisons = std::max(judging.look.comparisons, gated);
     comparison.rows.reserve(rows);
     for (const SeriesPair& pair : pairs) {
-        add_rows(comparison, pair, judging);
+        add_rows_of_pair(comparison, pair, judging);
     }
     note_excused_times(comparison, judging.policy);
     std::ranges::move(judging.policy.notes(), back_inserter(comparison.notes));

@@ -16,12 +16,6 @@ struct Judging {
     std::function<bool(ComparisonRow&)> judge_first;
 };
 
-// How many of the pair's metrics are gated and present on both sides.
-std::size_t count_gated(const SeriesPair& pair, const GatePolicy& policy);
-
-// Adds a judged row for each metric of the pair, choosing the rule that its data allow.
-void add_rows(Comparison& comparison, const SeriesPair& pair, const Judging& judging);
-
 // Adds the rows of every pair, which share the risk of a false alarm, and the policy's notes.
 void judge_pairs(Comparison& comparison, const std::vector<SeriesPair>& pairs, Judging judging);
 

@@ -89,9 +89,19 @@ void judge_by_difference(ComparisonRow& row, double margin, const Limits& limits
     }
 }
 
+double Uncertainty::margin(double alpha) const {
+    return student_bound(alpha, degrees_of_freedom) * std::sqrt(variance);
+}
+
+Uncertainty welch_sum(const Uncertainty& a, const Uncertainty& b) {
+    const double variance = a.variance + b.variance;
+    const double share = variance > 0 && std::isfinite(variance) ? a.variance / variance : 0.5;
+    return {variance, 1 / (share * share / a.degrees_of_freedom + (1 - share) * (1 - share) / b.degrees_of_freedom)};
+}
+
 double student_bound(double alpha, double degrees_of_freedom) {
     // Rounding down errs on the wide side, by under 1% from 6 degrees of freedom on.
-    const double rounded = std::floor(std::clamp(degrees_of_freedom, 1.0, 1e4) * 8 + 1e-6) / 8;
+    const double rounded = std::floor(std::clamp(degrees_of_freedom, 1.0, as_good_as_normal) * 8 + 1e-6) / 8;
     thread_local std::map<std::pair<double, double>, double> known;
     const auto [entry, is_new] = known.try_emplace({alpha, rounded});
     if (is_new) {

@@ -5,6 +5,9 @@
 // The one rule that turns an estimate and its interval into a verdict, whatever they come from.
 namespace pmubench {
 
+inline constexpr double as_good_as_normal = 1e4; // degrees of freedom
+inline constexpr double least_drift = 0.01;      // of a time, between measurements that were made apart
+
 // The smallest change that is flagged.
 struct Limits {
     double threshold = 0;  // a fraction
@@ -44,6 +47,16 @@ void record_values(ComparisonRow& row, double baseline, double candidate);
 void judge_by_threshold(ComparisonRow& row, const Limits& limits);
 // With no ratio, by the difference and the half-width of its interval:
 void judge_by_difference(ComparisonRow& row, double margin, const Limits& limits);
+
+// One side's share in the uncertainty of a change, or that of both.
+struct Uncertainty {
+    double variance = 0;
+    double degrees_of_freedom = as_good_as_normal;
+
+    double margin(double alpha) const; // the half-width of the interval with `alpha` in each tail
+};
+// Of the difference of two independent sides, by Welch's approximation.
+Uncertainty welch_sum(const Uncertainty& a, const Uncertainty& b);
 
 // Student's quantile that leaves `alpha` in the upper tail. Remembered, as large comparisons ask it for every row.
 double student_bound(double alpha, double degrees_of_freedom);

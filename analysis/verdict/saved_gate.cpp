@@ -50,7 +50,7 @@ GateOptions with_saved_gate(GateOptions options, const Design& design) {
             options.min_changes.emplace(key.substr(saved_min_change.size()), saved_number(key, value));
         }
     }
-    options.thresholds.insert(options.thresholds.begin(), thresholds.begin(), thresholds.end());
+    options.file_thresholds.insert(options.file_thresholds.begin(), thresholds.begin(), thresholds.end());
     return options;
 }
 

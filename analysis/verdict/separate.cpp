@@ -11,27 +11,9 @@ namespace {
 
 constexpr double separate_alpha = 0.005;        // in each tail
 constexpr double separate_family_alpha = 0.025; // in each tail, over all gated comparisons
-constexpr double least_drift = 0.01;
-
-// One side's share in the uncertainty of the change.
-struct WelchSide {
-    double variance = 0;
-    double degrees_of_freedom = 0;
-};
-
-double welch_margin(const WelchSide& a, const WelchSide& b, double alpha) {
-    const double variance = a.variance + b.variance;
-    if (!(variance > 0) || !std::isfinite(variance)) {
-        return variance;
-    }
-    const double share = a.variance / variance;
-    const double freedom =
-        1 / (share * share / a.degrees_of_freedom + (1 - share) * (1 - share) / b.degrees_of_freedom);
-    return student_bound(alpha, freedom) * std::sqrt(variance);
-}
 
 // A side that was measured once is taken to vary as the other does.
-WelchSide welch_side(const SideSample& side, const SideSample& other, bool logs, Drift drift) {
+Uncertainty welch_side(const SideSample& side, const SideSample& other, bool logs, Drift drift) {
     const SideSample& varying = side.stddev ? side : other;
     const double spread = logs ? varying.log_stddev : varying.stddev.value_or(0);
     const double runs = static_cast<double>(varying.n.value_or(assumed_runs));
@@ -44,8 +26,8 @@ WelchSide welch_side(const SideSample& side, const SideSample& other, bool logs,
 }
 
 double separate_margin(const SideSample& baseline, const SideSample& candidate, bool logs, Drift drift, double alpha) {
-    return welch_margin(welch_side(baseline, candidate, logs, drift), welch_side(candidate, baseline, logs, drift),
-                        alpha);
+    return welch_sum(welch_side(baseline, candidate, logs, drift), welch_side(candidate, baseline, logs, drift))
+        .margin(alpha);
 }
 
 std::string separate_remark(const Estimate& estimate, const Limits& limits, Drift drift, std::size_t runs) {
@@ -80,7 +62,7 @@ void judge_separate(ComparisonRow& row, const SideSample& baseline, const SideSa
     if (is_beyond(change, limits.threshold)) {
         double margin = separate_margin(baseline, candidate, true, drift, change_alpha);
         if (margin == 0) { // a few identical runs do not prove that there is no noise
-            margin = student_bound(change_alpha, 1e4) * least_drift;
+            margin = student_bound(change_alpha, as_good_as_normal) * least_drift;
         }
         estimate = Estimate::around(change, margin, 1 - 2 * change_alpha);
     } else {

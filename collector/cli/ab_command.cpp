@@ -1,4 +1,4 @@
-#include "analysis/verdict/outcome.h"
+#include "analysis/report/numbers.h"
 #include "collector/cli/ab_workloads.h"
 #include "collector/cli/gate_options.h"
 #include "collector/cli/input_options.h"
@@ -14,6 +14,7 @@ namespace pmubench {
 namespace {
 
 constexpr auto bisect_skip = static_cast<ExitCode>(125);
+constexpr unsigned seeds_to_draw_from = 1'000'000'000; // --seed takes no larger one
 
 struct AbSettings {
     AbCommands commands;
@@ -37,7 +38,7 @@ std::string forecast_line(const Forecast& forecast) {
         return rough_duration(forecast.seconds_per_round * static_cast<double>(rounds));
     };
     if (forecast.least_rounds == forecast.most_rounds) {
-        return fmt::format("Expect {} runs of each command, in about {}.\n", forecast.most_rounds,
+        return fmt::format("Expect {} of each command, in about {}.\n", count_of(forecast.most_rounds, "run"),
                            duration(forecast.most_rounds));
     }
     return fmt::format("Expect {} to {} runs of each command, in about {} to {}.\n", forecast.least_rounds,
@@ -92,11 +93,8 @@ ExitCode report_ab(const AbSettings& settings, Result& result, Console& console)
     if (result.series.empty() && interrupted()) {
         return ExitCode::interrupted;
     }
-    const bool failed = measuring_failed(result);
     settings.view.apply(result);
-    Comparison comparison = compare_variants(result, settings.gate);
-    comparison.outcome = worse_of(comparison.outcome, failed ? Outcome::failed : Outcome::passed);
-    const ExitCode code = deliver(comparison, settings.gate, settings.output, console);
+    const ExitCode code = deliver(compare_variants(result, settings.gate), settings.gate, settings.output, console);
     return interrupted() ? ExitCode::interrupted : code;
 }
 
@@ -114,7 +112,7 @@ ExitCode run_ab(AbSettings& settings, const Invocation& invocation) {
         events.events.empty() && events.metrics.empty()) {
         events.metrics = {"default", "overhead"};
     }
-    settings.seed = settings.seed ? *settings.seed : std::random_device()();
+    settings.seed = settings.seed ? *settings.seed : std::random_device()() % seeds_to_draw_from;
     Console& console = invocation.console;
     ProgressBar bar(console, settings.output.report.quiet || settings.measuring.measure.show_output);
     return execute_suite(suite,
@@ -125,13 +123,9 @@ ExitCode run_ab(AbSettings& settings, const Invocation& invocation) {
 }
 
 // git takes every code from 1 to 127 but 125 for "bad", also that of a commit which could not be measured.
-ExitCode run_ab_for_bisect(AbSettings& settings, const Invocation& invocation) {
-    try {
-        const ExitCode code = run_ab(settings, invocation);
-        return code == ExitCode::failed || code == ExitCode::inconclusive ? bisect_skip : code;
-    } catch (const Error& error) {
-        throw Error(error.what(), interrupted() ? ExitCode::interrupted : bisect_skip);
-    }
+ExitCode code_for_bisect(ExitCode code) {
+    const bool untested = code == ExitCode::usage || code == ExitCode::failed || code == ExitCode::inconclusive;
+    return interrupted() ? ExitCode::interrupted : untested ? bisect_skip : code;
 }
 
 } // namespace
@@ -157,7 +151,11 @@ Command ab_command() {
     append(command.options, settings->output.options());
     settings->suite.add_options(command.options);
     command.run = [settings](const Invocation& invocation) {
-        return settings->bisect ? run_ab_for_bisect(*settings, invocation) : run_ab(*settings, invocation);
+        const ExitCode code = run_ab(*settings, invocation);
+        return settings->bisect ? code_for_bisect(code) : code;
+    };
+    command.code_of_error = [](const std::vector<std::string>& options, ExitCode code) {
+        return std::ranges::count(options, "--bisect") > 0 ? code_for_bisect(code) : code;
     };
     return command;
 }

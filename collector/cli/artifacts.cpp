@@ -33,7 +33,7 @@ std::string finding_change(const ComparisonRow& row) {
     const bool rose = row.difference ? *row.difference > 0 : row.ratio > 1.0;
     std::string verb = rose ? "rose" : "fell";
     std::string unit = row.metric;
-    if (row.metric == "sample") {
+    if (row.metric == linaro_samples) {
         verb = rose ? "slowed down" : "sped up";
         unit = "perf samples";
     } else if (row.unit == units::seconds) {
@@ -78,7 +78,7 @@ std::map<std::string, std::string> artifact_files(const Comparison& comparison, 
     for (const ComparisonRow& row : comparison.rows) {
         // A profile's functions seldom decide the exit code, but they are what symbol.regression is for.
         const bool listed = row.gated || (row.key->is_function() && is_selected(gate.gates, row.metric));
-        if (listed && (is_skipped(row) || outcome_of(row) == Outcome::inconclusive)) {
+        if (listed && (row.skipped || outcome_of(row) == Outcome::inconclusive)) {
             const std::string_view reason = row.remark.empty() ? name_of(row.verdict) : row.remark;
             files["any.skipped"] += printable(fmt::format("{} ({})", finding_of(row), reason)) + '\n';
         } else if (listed && (row.verdict == Verdict::regressed || row.verdict == Verdict::improved)) {

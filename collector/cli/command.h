@@ -43,6 +43,8 @@ struct Command {
     Options options;
     std::function<ExitCode(const Invocation&)> run;
     std::vector<Command> subcommands;
+    // If set, changes the exit code of an error. It is given the words before "--", which may not all be parsed yet.
+    std::function<ExitCode(const std::vector<std::string>& options, ExitCode)> code_of_error;
 };
 
 // Options hold references: a command keeps what they point to alive in its `run`.

@@ -35,6 +35,23 @@ std::string advice_on_options(const Command& command, const std::string& path) {
     return fmt::format("see '{} --help'{}", path, measures ? ". A command to measure goes after '--'" : "");
 }
 
+ExitCode parse_and_run(const Command& command, const std::string& path, const std::vector<std::string>& words,
+                       Invocation invocation) {
+    bool wants_help = false;
+    Options options = command.options;
+    options.push_back(flag("-h,--help", "", wants_help));
+    invocation.operands = parse_arguments(options, words, advice_on_options(command, path));
+    if (wants_help) {
+        invocation.console.out << help_text(command, path);
+        return ExitCode::passed;
+    }
+    if (!command.run) {
+        invocation.console.err << help_text(command, path);
+        return ExitCode::usage;
+    }
+    return command.run(invocation);
+}
+
 ExitCode dispatch(const std::vector<std::string>& arguments, Console& console) {
     const Command root = root_command();
     const Command* command = &root;
@@ -46,22 +63,15 @@ ExitCode dispatch(const std::vector<std::string>& arguments, Console& console) {
     }
 
     const auto dashes = std::find(next, arguments.end(), "--");
-    bool wants_help = false;
-    Options options = command->options;
-    options.push_back(flag("-h,--help", "", wants_help));
-    const Invocation invocation{.arguments = arguments,
-                                .operands = parse_arguments(options, {next, dashes}, advice_on_options(*command, path)),
-                                .command = {dashes == arguments.end() ? dashes : dashes + 1, arguments.end()},
-                                .console = console};
-    if (wants_help) {
-        console.out << help_text(*command, path);
-        return ExitCode::passed;
+    const std::vector<std::string> words(next, dashes);
+    try {
+        return parse_and_run(*command, path, words,
+                             {.arguments = arguments,
+                              .command = {dashes == arguments.end() ? dashes : dashes + 1, arguments.end()},
+                              .console = console});
+    } catch (const Error& error) {
+        throw command->code_of_error ? Error(error.what(), command->code_of_error(words, error.code())) : error;
     }
-    if (!command->run) {
-        console.err << help_text(*command, path);
-        return ExitCode::usage;
-    }
-    return command->run(invocation);
 }
 
 int report_error(std::string_view message, ExitCode code, Console& console) {

@@ -1,7 +1,5 @@
-#include "analysis/verdict/outcome.h"
 #include "collector/cli/gate_options.h"
 #include "collector/cli/input_options.h"
-#include "collector/measurement.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -37,11 +35,7 @@ Comparison compare_one_file(const Result& result, const std::string& file, const
         throw Error(
             fmt::format("{}: holds only one side; give a second file, or pair its benchmarks with --ratio", file));
     }
-    Comparison comparison = compare_variants(result, settings.gate);
-    if (result.context.source.empty() && measuring_failed(result)) { // as `ab` had it
-        comparison.outcome = worse_of(comparison.outcome, Outcome::failed);
-    }
-    return comparison;
+    return compare_variants(result, settings.gate);
 }
 
 ExitCode run_compare(CompareSettings& settings, const Invocation& invocation) {
@@ -49,6 +43,7 @@ ExitCode run_compare(CompareSettings& settings, const Invocation& invocation) {
     check_compare_form(settings, files);
     settings.output.check(files);
     settings.gate.selection = settings.view.selection;
+    settings.gate.filtered = !settings.view.includes.empty();
     std::vector<Result> sides;
     for (const std::string& file : files) {
         sides.push_back(read_result(file, settings.reading));

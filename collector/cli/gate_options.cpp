@@ -3,6 +3,7 @@
 #include "analysis/io/config.h"
 #include "analysis/io/variability.h"
 #include "analysis/text.h"
+#include "analysis/units.h"
 #include "collector/cli/artifacts.h"
 
 #include <algorithm>
@@ -12,23 +13,14 @@
 namespace pmubench {
 namespace {
 
-struct AmountSuffix {
-    std::string_view text;
-    double scale;
-};
-
-template <std::size_t count>
-double parse_amount(std::string_view text, const std::array<AmountSuffix, count>& suffixes, std::string_view expected) {
-    text = trim(text);
-    for (const AmountSuffix& suffix : suffixes) {
-        if (text.ends_with(suffix.text)) {
-            const std::optional<double> number = parse_number(trim(text.substr(0, text.size() - suffix.text.size())));
-            if (number && *number >= 0) {
-                return *number * suffix.scale;
-            }
-        }
+// A number from 0 up, and the text that follows it.
+std::pair<double, std::string_view> split_amount(std::string_view text, std::string_view expected) {
+    const std::size_t end = text.find_last_of("0123456789") + 1;
+    const std::optional<double> number = parse_number(trim(text.substr(0, end)));
+    if (!number || *number < 0) {
+        throw Error(fmt::format("expected {}, not '{}'", expected, text));
     }
-    throw Error(fmt::format("expected {}, not '{}'", expected, text));
+    return {*number, trim(text.substr(end))};
 }
 
 // At the last "=", since an event's name may hold others.
@@ -51,22 +43,27 @@ void add_threshold(GateOptions& gate, const std::string& value) {
 }
 
 void add_min_change(GateOptions& gate, const std::string& value) {
-    constexpr std::array<AmountSuffix, 11> suffixes{{{"", 1},
-                                                     {"s", 1},
-                                                     {"ms", 1e-3},
-                                                     {"us", 1e-6},
-                                                     {"ns", 1e-9},
-                                                     {"KiB", 0x1p10},
-                                                     {"MiB", 0x1p20},
-                                                     {"GiB", 0x1p30},
-                                                     {"k", 1e3},
-                                                     {"M", 1e6},
-                                                     {"G", 1e9}}};
     const auto [metric, amount] = split_metric_setting(value);
     if (metric.empty()) {
         throw Error(fmt::format("expected METRIC=N, not '{}'", value));
     }
-    gate.min_changes[metric] = parse_amount(amount, suffixes, "an amount such as 100, 2ms or 1MiB");
+    const auto [number, suffix] = split_amount(amount, "an amount such as 100, 2ms or 1MiB");
+    const std::map<std::string_view, double> multiples{{"", 1}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}};
+    const UnitScale scale = multiples.contains(suffix) ? UnitScale{"", multiples.at(suffix)} : unit_scale(suffix);
+    gate.min_changes[metric] = scale.apply(number);
+    gate.min_change_units[metric] = scale.unit;
+}
+
+double parse_overhead_factor(const std::string& value) {
+    constexpr std::array<std::string_view, 4> signs{"", "x", "X", "×"};
+    const auto [factor, sign] = split_amount(value, "a factor such as 20x");
+    if (std::ranges::count(signs, sign) == 0) {
+        throw Error(fmt::format("expected a factor such as 20x, not '{}'", value));
+    }
+    if (factor < 1) {
+        throw Error(fmt::format("'{}' is below 1x, which means no overhead at all", value));
+    }
+    return factor;
 }
 
 } // namespace
@@ -100,13 +97,7 @@ Option config_option(GateOptions& gate, std::vector<Definition>& definitions) {
 
 Option max_overhead_option(GateOptions& target) {
     return {"--max-overhead", "FACTOR", "Fail when wall time, or what --gate names, exceeds this factor, such as 20x",
-            [&target](const std::string& value) {
-                constexpr std::array<AmountSuffix, 4> suffixes{{{"", 1}, {"x", 1}, {"X", 1}, {"×", 1}}};
-                target.max_overhead = parse_amount(value, suffixes, "a factor such as 20x");
-                if (*target.max_overhead < 1) {
-                    throw Error(fmt::format("'{}' is below 1x, which means no overhead at all", value));
-                }
-            }};
+            [&target](const std::string& value) { target.max_overhead = parse_overhead_factor(value); }};
 }
 
 std::vector<std::string> mentioned_metrics(const GateOptions& gate) {

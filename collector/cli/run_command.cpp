@@ -1,4 +1,3 @@
-#include "analysis/verdict/outcome.h"
 #include "collector/cli/run_settings.h"
 #include "collector/cli/suite_execution.h"
 
@@ -41,9 +40,7 @@ ExitCode report_run(const RunSettings& settings, Result& result, const std::opti
         settings.output.emit(&summary, console);
         return interrupted() ? ExitCode::interrupted : failed ? ExitCode::failed : ExitCode::passed;
     }
-    Comparison comparison = compare(*baseline, result, settings.gate);
-    comparison.outcome = worse_of(comparison.outcome, failed ? Outcome::failed : Outcome::passed);
-    return deliver(comparison, settings.gate, settings.output, console);
+    return deliver(compare(*baseline, result, settings.gate), settings.gate, settings.output, console);
 }
 
 ExitCode run_and_report(RunSettings& settings, const Invocation& invocation) {
@@ -54,6 +51,7 @@ ExitCode run_and_report(RunSettings& settings, const Invocation& invocation) {
     settings.output.check({settings.measuring.output, settings.baseline});
     settings.gate.selection = settings.view.selection;
     settings.measuring.measure.mentioned = mentioned_metrics(settings.gate);
+    settings.gate.filtered = !settings.view.includes.empty();
     std::optional<Result> baseline;
     if (!settings.baseline.empty()) {
         settings.view.apply(baseline.emplace(read_result(settings.baseline, settings.reading)));

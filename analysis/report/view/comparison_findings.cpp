@@ -87,7 +87,9 @@ void collect_findings(Findings& findings, const ComparedProgram& program) {
     const auto list = [&](Finding finding) -> RowList& { return findings.at(static_cast<std::size_t>(finding)); };
     const bool removed = all_rows_are(program, Verdict::removed);
     const bool whole = removed || all_rows_are(program, Verdict::added);
-    if (whole) {
+    const bool fails =
+        std::ranges::any_of(program.own, [](const auto& row) { return row.candidate.state == State::fail; });
+    if (whole && !fails) {
         // One row stands for a benchmark that is on one side only.
         const auto rank = [](const ComparisonRow& row) {
             return std::pair(row.unit == units::state, prominence_of(row.metric));

@@ -1,6 +1,5 @@
+#include "analysis/summary.h"
 #include "tests/analysis/verdict/verdict_support.h"
-
-#include <random>
 
 namespace pmubench::test {
 namespace {
@@ -127,6 +126,8 @@ TEST(CompareResults, PairsLoneBenchmarksWhateverTheirNames) {
     const Judged judged = judge(result_of({series_of("gzip -1", {{"size", {1}}}, {{"level", "1"}})}),
                                 result_of({series_of("gzip -9", {{"size", {2}}}, {{"level", "9"}})}));
     EXPECT_EQ(judged.row("size").ratio, 2);
+    EXPECT_EQ(judged.count_notes("name-differs"), 1U);
+    EXPECT_EQ(judge_runs("size", {1}, {2}).count_notes("name-differs"), 0U);
 }
 
 TEST(CompareResults, NeverPassesAGateThatHasNoValues) {
@@ -182,6 +183,28 @@ TEST(CompareResults, ReportsACrashOnceAndKeepsTheOtherBenchmarks) {
     EXPECT_EQ(judge(after, after).outcome(), Outcome::passed);
 }
 
+TEST(CompareResults, FailsOnAnImportedFailureThatIsNew) {
+    const auto outcome = [](const Series& before, const Series& after) {
+        Result candidate = result_of({timed_series("A", 1), after});
+        candidate.context.source = "llvm";
+        return judge(result_of({timed_series("A", 1), before}), candidate).outcome();
+    };
+    const Series unbuilt = with_states(series_of("B", {}), {State::fail}, "compile-status");
+    const Series built = with_states(series_of("B", {}), {State::pass}, "compile-status");
+    EXPECT_EQ(outcome(timed_series("C", 1), with_states(built, {State::fail})), Outcome::failed);
+    EXPECT_EQ(outcome(timed_series("B", 1), unbuilt), Outcome::failed);
+    EXPECT_EQ(outcome(unbuilt, with_states(built, {State::fail})), Outcome::passed);
+    EXPECT_EQ(outcome(built, with_states(built, {State::xfail})), Outcome::passed);
+}
+
+TEST(CompareResults, FailsWhenTheCandidateCouldNotCountANamedEvent) {
+    const Result whole = counted_and_timed(1e6, 1);
+    Result lacking = whole;
+    lacking.notes.push_back({event_unavailable_code, "cycles cannot be counted"});
+    EXPECT_EQ(judge(whole, lacking).outcome(), Outcome::failed);
+    EXPECT_EQ(judge(lacking, whole).outcome(), Outcome::passed);
+}
+
 TEST(CompareResults, SelectNeverHidesAReasonToFail) {
     const Judged judged = judge(counted_and_timed(1e6, 1), counted_and_timed(1e6, 2), {.selection = {"branches"}});
     ASSERT_EQ(judged.comparison.rows.size(), 2U);
@@ -195,7 +218,7 @@ TEST(CompareResults, NotesADifferentMachine) {
     before.context = {.machine = "old", .cpu = "old", .kernel = "6.1", .privilege = "user"};
     after.context = {.machine = "new", .cpu = "new", .kernel = "6.8", .privilege = "kernel"};
     const Judged judged = judge(before, after);
-    for (const char* code : {"machine-differs", "kernel-differs", "privilege-differs"}) {
+    for (const char* code : {"cpu-differs", "kernel-differs", "privilege-differs"}) {
         EXPECT_EQ(judged.count_notes(code), 1U) << code;
     }
 }
@@ -211,55 +234,6 @@ TEST(CompareByName, PairsNamesAndFailsOnlyWhenAskedTo) {
     EXPECT_EQ(compare_by_name(result, "rio", "native", {.thresholds = {{.change = 0.5}}}).outcome, Outcome::regressed);
     EXPECT_EQ(compare_by_name(result, "rio", "native", {.gates = {"wall-time"}}).outcome, Outcome::regressed);
     EXPECT_TRUE(contains(error_of([&] { compare_by_name(result, "pin", "native", {}); }), "no two benchmarks"));
-}
-
-// Any number of runs, any noise, zeros and constants included.
-Result random_verdict_input(std::mt19937& random) {
-    Result result;
-    for (const char* name : {"a", "b"}) {
-        Series& series = result.series.emplace_back(series_of(name, {}));
-        const std::size_t runs = 1 + random() % 8;
-        for (const char* metric : {"wall-time", "page-faults", "ipc", "size"}) {
-            const double level = std::array{0.0, 100.0, 104.0, 130.0, 300.0}.at(random() % 5);
-            const double noise = std::array{0.0, 0.01, 0.3}.at(random() % 3);
-            for (std::size_t run = 0; run < runs; ++run) {
-                series.column(metric).add(Reading::of(level * (1 + noise * static_cast<double>(random() % 100) / 100)));
-            }
-        }
-    }
-    return result;
-}
-
-TEST(VerdictProperties, SwappingTheSidesMirrorsEveryVerdict) {
-    std::mt19937 random(1);
-    std::map<Verdict, int> seen;
-    for (int trial = 0; trial < 150; ++trial) {
-        const Result a = random_verdict_input(random);
-        const Result b = random_verdict_input(random);
-        const Comparison forth = compare(a, b, {});
-        const Comparison back = compare(b, a, {});
-        ASSERT_EQ(forth.rows.size(), back.rows.size());
-        for (std::size_t i = 0; i < forth.rows.size(); ++i) {
-            const Verdict verdict = forth.rows[i].verdict;
-            ++seen[verdict];
-            ASSERT_EQ(back.rows[i].verdict, verdict == Verdict::regressed  ? Verdict::improved
-                                            : verdict == Verdict::improved ? Verdict::regressed
-                                                                           : verdict)
-                << "trial " << trial << ", row " << i;
-            ASSERT_NEAR(forth.rows[i].low.value_or(1) * back.rows[i].high.value_or(1), 1, 1e-9);
-        }
-    }
-    EXPECT_EQ(seen.size(), 4U);
-}
-
-TEST(VerdictProperties, AResultNeverDiffersFromItself) {
-    std::mt19937 random(2);
-    for (int trial = 0; trial < 150; ++trial) {
-        const Result result = random_verdict_input(random);
-        for (const ComparisonRow& row : compare(result, result, {.thresholds = {{.change = 0}}}).rows) {
-            ASSERT_TRUE(row.verdict == Verdict::unchanged || row.verdict == Verdict::inconclusive) << "trial " << trial;
-        }
-    }
 }
 
 } // namespace

@@ -92,6 +92,15 @@ TEST(PairedRule, NoticesASlowdownOfOneRunInTen) {
     EXPECT_NEAR(*found.row("wall-time").ratio, 1.1, 0.001);
 }
 
+TEST(PairedRule, TheTotalDecidesWhenMostRunsSayOtherwise) {
+    std::vector<double> fitful = runs_around(0.95, 0.001, 150);
+    for (std::size_t i = 0; i < fitful.size(); i += 10) {
+        fitful[i] = 3;
+    }
+    EXPECT_EQ(paired_verdict(runs_around(1, 0.002, 150), fitful), Verdict::regressed);
+    EXPECT_EQ(paired_verdict(fitful, runs_around(1, 0.002, 150)), Verdict::improved);
+}
+
 TEST(PairedRule, AsksForMoreRunsWhenManyComparisonsShareTheRisk) {
     const Result result = paired_times(runs_around(1), runs_around(1.5, 0.002));
     EXPECT_EQ(look_at_variants(result, {}, {1, false}).outcome, Outcome::regressed);
@@ -121,6 +130,7 @@ TEST(PairedRule, RepeatsTheSavedGateUnlessToldOtherwise) {
     save_gate(result.design, {.thresholds = {{.change = 0.01}, {.metric = "wall-time", .change = 0.2}}});
     EXPECT_EQ(judge_sides(result).outcome(), Outcome::passed);
     EXPECT_EQ(judge_sides(result, {.thresholds = {{.change = 0.05}}}).outcome(), Outcome::regressed);
+    EXPECT_EQ(judge_sides(result, {.file_thresholds = {{.change = 0.05}}}).outcome(), Outcome::regressed);
 }
 
 Result wrapped_times(double native, double tool) {
@@ -134,6 +144,16 @@ TEST(OverheadVerdict, IsNoFailureBelowTheLimit) {
     EXPECT_EQ(judge_sides(wrapped_times(1, 15), {.max_overhead = 20}).outcome(), Outcome::passed);
     EXPECT_EQ(judge_sides(wrapped_times(1, 21), {.max_overhead = 20}).outcome(), Outcome::regressed);
     EXPECT_EQ(judge_sides(wrapped_times(1, 20), {.max_overhead = 20}).outcome(), Outcome::inconclusive);
+}
+
+TEST(OverheadVerdict, ASuitesThresholdsJudgeOnlyTheChangeInTheFactor) {
+    Result result = wrapped_times(1, 15);
+    result.thresholds = {{.change = 0.3}};
+    EXPECT_EQ(judge_sides(result).outcome(), Outcome::passed);
+    EXPECT_EQ(judge(wrapped_times(1, 12), result).outcome(), Outcome::passed);
+    EXPECT_EQ(judge(wrapped_times(1, 10), result).outcome(), Outcome::regressed);
+    save_gate(result.design, {.thresholds = {{.change = 0.3}}});
+    EXPECT_EQ(judge_sides(result).outcome(), Outcome::regressed);
 }
 
 TEST(OverheadVerdict, ComparesFactorsSoThatASlowerMachineIsNoRegression) {

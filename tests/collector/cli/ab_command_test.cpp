@@ -84,6 +84,16 @@ TEST_F(AbCommand, CallsAFailingCandidateARegressionAndAFailingBaselineAFailure) 
     EXPECT_EQ(box.pmubench({"ab", "false", "true"}).status, 3);
     EXPECT_EQ(box.pmubench({"ab", "--bisect", "false", "true"}).status, 125);
     EXPECT_EQ(box.pmubench({"ab", "--bisect", "true", "./not-built"}).status, 125);
+    EXPECT_EQ(box.pmubench({"ab", "--config", "absent.toml", "--bisect", "true", "true"}).status, 125);
+}
+
+TEST_F(AbCommand, TheSavedSeedRepeatsTheOrder) {
+    for (int trial = 0; trial < 3; ++trial) {
+        ab({"-r", "8", "-o", "first.json", "true", "true"});
+        const Result first = read_result(box.path("first.json"));
+        ab({"-r", "8", "-o", "again.json", "--seed", first.design.settings.at("seed"), "true", "true"});
+        EXPECT_EQ(read_result(box.path("again.json")).series.at(0).order, first.series.at(0).order);
+    }
 }
 
 TEST_F(AbCommand, TriesTheCandidateUnlessTheSetUpFailed) {

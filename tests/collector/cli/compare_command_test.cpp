@@ -54,10 +54,32 @@ TEST_F(CompareCommand, TakesItsGateFromTheOptions) {
     EXPECT_EQ(status({"--threshold", "25%", "--gate", "max-rss"}), 1);
     EXPECT_EQ(status({"--min-change", "wall-time=300ms"}), 0);
     EXPECT_EQ(status({"--min-change", "wall-time=0.1"}), 1);
+    EXPECT_EQ(status({"--min-change", "wall-time=300 µs"}), 1);
+    EXPECT_EQ(status({"--min-change", "wall-time=1MiB"}), 2);
+    EXPECT_EQ(status({"--min-change", "wall-time=5%"}), 2);
+    EXPECT_EQ(status({"--gate", "max-rss", "--min-change", "max-rss=11MB"}), 0);
+    EXPECT_EQ(status({"--gate", "max-rss", "--min-change", "max-rss=9M"}), 1);
     EXPECT_EQ(status({"--gate", "max-rss", "--min-change", "max-rss=16MiB"}), 0);
     box.write("gate.toml", "[[threshold]]\nmetric = \"wall-time\"\nchange = \"25%\"\n");
     EXPECT_EQ(status({"--config", "gate.toml"}), 0);
     EXPECT_EQ(status({"--threshold", "5%", "--config", "gate.toml"}), 1);
+}
+
+TEST_F(CompareCommand, IncludeNeverPairsDifferentBenchmarks) {
+    box.write("a.csv", "benchmark,metric,value\nsort-large,wall-time,9\nzip,wall-time,1\n");
+    box.write("b.csv", "benchmark,metric,value\nsort-small,wall-time,1\nzip,wall-time,1\n");
+    const Finished done = box.pmubench({"compare", "a.csv", "b.csv", "--include", "sort", "--format", "json"});
+    EXPECT_EQ(done.status, 4);
+    EXPECT_EQ(done.json().row("wall-time", "sort-large")["verdict"].text(), "removed");
+}
+
+TEST_F(CompareCommand, ListsAnAddedBenchmarkThatFailsOnce) {
+    box.write("a.csv", "benchmark,metric,value\nzip,wall-time,1\n");
+    box.write("b.csv", "benchmark,metric,value\nzip,wall-time,1\nsort,exec-status,fail\n");
+    const Finished done = box.pmubench({"compare", "a.csv", "b.csv", "--allow-inconclusive"});
+    EXPECT_EQ(done.status, 3);
+    EXPECT_TRUE(contains(done.out, "Run failures (1)"));
+    EXPECT_FALSE(contains(done.out, "Added"));
 }
 
 TEST_F(CompareCommand, RefusesBadUsage) {
