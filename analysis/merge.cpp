@@ -159,6 +159,19 @@ std::vector<Note> keep_machines_apart(std::vector<Result>& parts) {
     return notes;
 }
 
+// The merged context cannot say which series were measured with --regions or --simulate.
+void keep_own_methods(std::vector<Result>& parts) {
+    const std::string first = measuring_method(parts.front().context);
+    if (std::ranges::all_of(parts, [&](const Result& part) { return measuring_method(part.context) == first; })) {
+        return;
+    }
+    for (Result& part : parts) {
+        for (Series& series : part.series) {
+            series.details.emplace(method_detail, measuring_method(part.context));
+        }
+    }
+}
+
 } // namespace
 
 Better stated_direction(std::string_view metric, Better one, Better other) {
@@ -169,6 +182,7 @@ Result merge(std::vector<Result> parts) {
     if (parts.size() <= 1) {
         return parts.empty() ? Result{} : std::move(parts.front());
     }
+    keep_own_methods(parts);
     Result merged{.context = parts.front().context, .notes = keep_machines_apart(parts)};
     std::map<SeriesKey, std::size_t> places;
     std::vector<const Context*> origins; // of each merged series

@@ -2,6 +2,15 @@
 
 namespace pmubench {
 
+std::string measuring_method(const Context& context, const Series& series) {
+    if (const auto own = series.details.find(method_detail); own != series.details.end()) {
+        return own->second;
+    }
+    return context.details.contains(simulator_detail) ? "simulate"
+           : context.details.contains(regions_detail) ? "regions"
+                                                      : "";
+}
+
 std::optional<MethodDifference> method_difference(const Context& first, const Context& second) {
     if (!first.source.empty() || !second.source.empty()) {
         return std::nullopt;

@@ -8,6 +8,12 @@ namespace pmubench {
 inline constexpr const char* regions_detail = "regions";
 inline constexpr const char* simulator_detail = "simulator";
 
+// The key of `Series::details` that holds the series' own method, in a result merged from different ones.
+inline constexpr const char* method_detail = "method";
+
+// "regions", "simulate", or empty for a whole process that ran natively.
+std::string measuring_method(const Context& context, const Series& series = {});
+
 struct MethodDifference {
     const char* option; // with which only one of the two was measured
     bool in_first;

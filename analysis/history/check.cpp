@@ -34,12 +34,15 @@ class MachineCheck {
                                 }});
         for (ComparisonRow& row : part_.rows) {
             doubt_single_values(row, past);
+            doubt_restart(row, past);
+            // Only later nights can show that an imported failure is new.
+            row.gated = row.gated && (end_ > 0 || row.candidate.state != State::fail);
         }
-        Result unaccepted{.context = tonight_.context};
+        Result unaccepted{.context = tonight_.context, .notes = tonight_.notes};
         std::copy_if(tonight_.series.begin(), tonight_.series.end(), std::back_inserter(unaccepted.series),
                      [&](const Series& series) { return !past.accepts_failure(series); });
         part_.outcome = outcome_of_measuring(unaccepted);
-        note_the_past(past);
+        note_the_past();
         return std::move(part_);
     }
 
@@ -100,7 +103,22 @@ class MachineCheck {
         }
     }
 
-    void note_the_past(const Past& past) {
+    // A figure that is measured in a new way could hide any change, so it does not pass as one that was added.
+    void doubt_restart(ComparisonRow& row, const Past& past) {
+        if (row.verdict != Verdict::added || !past.is_restarted(*row.key, row.metric)) {
+            return;
+        }
+        row.verdict = Verdict::inconclusive;
+        row.remark = "not compared: earlier nights measured it differently";
+        add_once(part_.notes,
+                 {.code = "history-restarted",
+                  .message = fmt::format(
+                      "{} has another unit, formula or method (--regions, --simulate) now, so its history starts anew",
+                      row.metric),
+                  .metric = row.metric});
+    }
+
+    void note_the_past() {
         const auto recent = std::span(timeline_.nights).first(end_).last(std::min(end_, centre_nights + 1));
         std::vector<Night> nights(recent.begin(), recent.end());
         nights.push_back(Night::of(tonight_.context));
@@ -114,11 +132,6 @@ class MachineCheck {
                                                           "not known; such rows are compared with a typical night",
                                                           centre_nights),
                                    .advisory = true});
-        }
-        for (const std::string& metric : past.restarted()) {
-            part_.notes.push_back(
-                {"history-restarted",
-                 fmt::format("{} has another unit or formula now, so its history starts anew", metric), "", metric});
         }
         if (std::optional<Note> note = note_on_common_shift(part_.rows)) {
             part_.notes.push_back(std::move(*note));
@@ -157,7 +170,7 @@ void HistoryCheck::judge(const Timeline& stored, std::size_t end, Result measure
     if (timeline.pin == end) {
         part = check.as_pinned();
     } else {
-        const Past past(timeline, end, *tonight, timeline.included_tracks(view_.includes));
+        const Past past(timeline, end, *tonight, timeline.included_tracks(view_.includes, tonight->design));
         *baseline = past.baseline();
         part = check.against(past, *baseline, factors);
     }

@@ -48,9 +48,9 @@ void DefinedTimeline::derive_night(std::size_t night, const std::vector<Definiti
     measured = followed_figures(std::move(measured));
     for (const Series& series : measured.series) {
         for (const Column& column : series.columns) {
-            const MetricInfo info = measured.info(column.metric);
-            if (!stored_.find_track(series.key, column.metric, info)) {
-                values_[night].push_back(record(series.key, column, info, nights[night].time));
+            const Track track = Track::of(measured, series, column);
+            if (!stored_.find_track(track)) {
+                values_[night].push_back(record(track, column, nights[night].time));
             }
         }
     }

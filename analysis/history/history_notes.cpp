@@ -26,9 +26,9 @@ struct ShiftTally {
 
 std::vector<Note> notes_on_context(std::span<const Night> nights) {
     std::vector<Note> notes;
-    note_context_changes(notes, nights, &Night::kernel, "kernel-changed", "kernel");
-    note_context_changes(notes, nights, &Night::cpu, "cpu-changed", "CPU");
-    note_context_changes(notes, nights, &Night::privilege, "privilege-changed", "privilege level");
+    note_context_changes(notes, nights, &Night::kernel, "kernel-differs", "kernel");
+    note_context_changes(notes, nights, &Night::cpu, "cpu-differs", "CPU");
+    note_context_changes(notes, nights, &Night::privilege, "privilege-differs", "privilege level");
     return notes;
 }
 

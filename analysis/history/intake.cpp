@@ -16,7 +16,7 @@ void apply_identity(Value& own, const Value& given, bool fill_only, const char* 
     }
     if (fill_only && own != Value{}) {
         add_once(notes,
-                 {"table-has-own", fmt::format("--{0} is not used for rows that have a {0} of their own", name)});
+                 {"unused-option", fmt::format("--{0} is not used for rows that have a {0} of their own", name)});
     } else {
         own = given;
     }

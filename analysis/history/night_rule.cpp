@@ -15,7 +15,6 @@ using NightPoints = std::span<const NightPoint>;
 constexpr double alarming_deviations = 10;
 constexpr double alarming_change = 0.2;
 // A young history's noise is a rough guess, so only a change that dwarfs it is remembered.
-constexpr std::size_t fewest_nights_to_remember = 4;
 constexpr double smallest_young_change = 0.05;
 
 NightPoints last_points(NightPoints points, std::size_t count) {
@@ -89,12 +88,14 @@ Episode opening_episode(const RuleInput& input) {
         const NightLevel level = exact_level(input);
         return {.highest = sign * level.departure(points.back().value), .level = level, .since = points.back().night};
     }
-    if (points.size() < fewest_nights_to_remember + 2 || judged_nights(input) < 2) {
+    if (points.size() < 3 || judged_nights(input) < 2) {
         return {};
     }
     NightLevel level = level_before(input, 2);
     if (points.size() <= centre_nights) {
-        const double floor = level.linear ? smallest_young_change * std::abs(level.centre) : smallest_young_change;
+        // One earlier night shows no noise at all.
+        const double smallest = points.size() == 3 ? alarming_change : smallest_young_change;
+        const double floor = level.linear ? smallest * std::abs(level.centre) : smallest;
         level.noise = std::max(alarming_deviations * level.noise, floor) / confirming_deviations;
     }
     const NightPoint& last_night = points[points.size() - 2];

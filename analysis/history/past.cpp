@@ -28,22 +28,18 @@ Past::Past(const Timeline& timeline, std::size_t end, const Result& tonight, con
 void Past::follow_tonight() {
     for (const Series& series : tonight_.series) {
         for (const Column& column : series.columns) {
-            const MetricInfo info = tonight_.info(column.metric);
-            const NightValue value = NightValue::of(column, info);
+            const Track measured = Track::of(tonight_, series, column);
+            const NightValue value = NightValue::of(column, measured.info);
             if (!value.value) {
                 continue;
             }
-            const std::optional<std::size_t> own = timeline_.find_track(series.key, column.metric, info);
+            const std::optional<std::size_t> own = timeline_.find_track(measured);
             for (const std::size_t track : timeline_.tracks_named(series.key, column.metric)) {
                 if (track == own) {
                     recent_[track].push_back(value.point(end_));
-                    advance_episodes(episodes_[track], track, {recent_[track], info, timeline_.pin});
+                    advance_episodes(episodes_[track], track, {recent_[track], measured.info, timeline_.pin});
                 } else if (!recent_[track].empty()) {
                     superseded_[track] = true;
-                    const bool in_use = !own || timeline_.tracks()[*own].first_time > timeline_.nights[end_ - 1].time;
-                    if (in_use && std::count(restarted_.begin(), restarted_.end(), column.metric) == 0) {
-                        restarted_.push_back(column.metric);
-                    }
                 }
             }
         }
@@ -113,8 +109,17 @@ Result Past::baseline() const {
 }
 
 std::optional<std::size_t> Past::continued(const SeriesKey& key, const std::string& metric) const {
-    const std::optional<std::size_t> track = timeline_.find_track(key, metric, tonight_.info(metric));
-    return track && recent_[*track].size() > 1 && recent_[*track].back().night == end_ ? track : std::nullopt;
+    for (const std::size_t track : timeline_.tracks_named(key, metric)) {
+        if (recent_[track].size() > 1 && recent_[track].back().night == end_) {
+            return track;
+        }
+    }
+    return std::nullopt;
+}
+
+bool Past::is_restarted(const SeriesKey& key, const std::string& metric) const {
+    return !continued(key, metric) && std::ranges::any_of(timeline_.tracks_named(key, metric),
+                                                          [&](std::size_t track) { return superseded_[track]; });
 }
 
 bool Past::accepts_failure(const Series& series) const {

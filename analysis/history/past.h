@@ -16,8 +16,8 @@ class Past {
     std::optional<std::size_t> continued(const SeriesKey& key, const std::string& metric) const;
     // Whether the series failed in the pinned night too.
     bool accepts_failure(const Series& series) const;
-    // The metrics whose unit or formula is not what it was last night.
-    const std::vector<std::string>& restarted() const { return restarted_; }
+    // Whether earlier nights have the metric only with another unit, formula or method than tonight's.
+    bool is_restarted(const SeriesKey& key, const std::string& metric) const;
 
     std::optional<NightJudgement> judge(std::size_t track, const Limits& limits) const;
     std::span<const NightPoint> points(std::size_t track) const { return recent_[track]; }
@@ -38,7 +38,6 @@ class Past {
     Windows first_;                              // of the tracks that have no point up to the pin
     std::vector<std::vector<Episode>> episodes_; // open after tonight
     std::vector<bool> superseded_;
-    std::vector<std::string> restarted_;
 };
 
 } // namespace pmubench

@@ -1,6 +1,8 @@
 #include "analysis/history/timeline.h"
 
+#include "analysis/method.h"
 #include "analysis/pattern.h"
+#include "analysis/selection.h"
 #include "analysis/statistics.h"
 #include "analysis/summary.h"
 #include "analysis/timestamp.h"
@@ -40,6 +42,14 @@ std::string Night::title() const {
     return time == 0 ? name : fmt::format("{} of {}", name, format_time(time).substr(0, sizeof "2026-03-01" - 1));
 }
 
+Track Track::of(const Result& result, const Series& series, const Column& column) {
+    Track track{series.key, column.metric, result.info(column.metric)};
+    if (track.info.unit != units::state && track.metric != metrics::compile_time) {
+        track.method = measuring_method(result.context, series);
+    }
+    return track;
+}
+
 NightValue NightValue::of(const Column& column, const MetricInfo& info) {
     const Statistics statistics = condense(column);
     NightValue condensed{.n = statistics.n, .missing = statistics.missing};
@@ -69,10 +79,11 @@ std::vector<std::size_t> Timeline::all_tracks() const {
     return all;
 }
 
-std::optional<std::size_t> Timeline::find_track(const SeriesKey& key, const std::string& metric,
-                                                const MetricInfo& info) const {
-    for (const std::size_t track : tracks_named(key, metric)) {
-        if (tracks_[track].info.unit == info.unit && tracks_[track].info.formula == info.formula) {
+std::optional<std::size_t> Timeline::find_track(const Track& like) const {
+    for (const std::size_t track : tracks_named(like.key, like.metric)) {
+        const Track& known = tracks_[track];
+        if (known.info.unit == like.info.unit && known.info.formula == like.info.formula &&
+            known.method == like.method) {
             return track;
         }
     }
@@ -88,12 +99,13 @@ std::span<const std::size_t> Timeline::tracks_named(const SeriesKey& key, const 
     return named == series->second.end() ? std::span<const std::size_t>() : named->second;
 }
 
-std::vector<std::size_t> Timeline::included_tracks(const std::vector<std::string>& patterns) const {
+std::vector<std::size_t> Timeline::included_tracks(const std::vector<std::string>& patterns,
+                                                   const Design& design) const {
+    const std::vector<Pattern> compiled(patterns.begin(), patterns.end());
     std::vector<std::size_t> included = all_tracks();
-    for (const std::string& expression : patterns) {
-        const Pattern pattern(expression);
-        std::erase_if(included, [&](std::size_t track) { return !pattern.found_in(tracks_[track].key.title()); });
-    }
+    std::erase_if(included, [&](std::size_t track) {
+        return !is_included(compiled, tracks_[track].key, design.kind == Design::Kind::single);
+    });
     return included;
 }
 
@@ -103,14 +115,14 @@ std::size_t Timeline::add_track(Track track) {
     return tracks_.size() - 1;
 }
 
-NightValue Timeline::record(const SeriesKey& key, const Column& column, const MetricInfo& info, std::int64_t time) {
-    NightValue condensed = NightValue::of(column, info);
-    const std::optional<std::size_t> known = find_track(key, column.metric, info);
-    condensed.track = known ? *known : add_track({key, column.metric, info});
+NightValue Timeline::record(const Track& like, const Column& column, std::int64_t time) {
+    NightValue condensed = NightValue::of(column, like.info);
+    const std::optional<std::size_t> known = find_track(like);
+    condensed.track = known ? *known : add_track(like);
     if (condensed.value) {
         Track& track = tracks_[condensed.track];
         if (time >= track.last_time) {
-            track.info = info;
+            track.info = like.info;
             track.last_time = time;
         }
         track.first_time = std::min(track.first_time, time);

@@ -22,9 +22,12 @@ struct Track {
     SeriesKey key;
     std::string metric;
     MetricInfo info;
+    std::string method; // see `measuring_method`
     // No night outside these times has a value, so that a search for one need not visit it.
     std::int64_t first_time = std::numeric_limits<std::int64_t>::max();
     std::int64_t last_time = std::numeric_limits<std::int64_t>::min();
+
+    static Track of(const Result& result, const Series& series, const Column& column);
     bool operator==(const Track&) const = default;
 };
 
@@ -53,12 +56,11 @@ class Timeline {
 
     const std::vector<Track>& tracks() const { return tracks_; }
     std::vector<std::size_t> all_tracks() const;
-    // Those whose series' title matches every one of the regular expressions.
-    std::vector<std::size_t> included_tracks(const std::vector<std::string>& patterns) const;
+    // Those that --include would keep in a result of this design.
+    std::vector<std::size_t> included_tracks(const std::vector<std::string>& patterns, const Design& design) const;
     std::span<const std::size_t> tracks_named(const SeriesKey& key, const std::string& metric) const;
-    // A metric that changes its unit or its formula starts a new track.
-    std::optional<std::size_t> find_track(const SeriesKey& key, const std::string& metric,
-                                          const MetricInfo& info) const;
+    // A metric that changes its unit, its formula or its method starts a new track.
+    std::optional<std::size_t> find_track(const Track& like) const;
 
     // What a night holds of these tracks. Both lists ascend.
     virtual std::vector<NightValue> values(std::size_t night, std::span<const std::size_t> wanted) const = 0;
@@ -71,7 +73,7 @@ class Timeline {
     Timeline(const Timeline&) = default;
     std::size_t add_track(Track track);
     // Condenses a column of a result of that time, and starts or extends its track.
-    NightValue record(const SeriesKey& key, const Column& column, const MetricInfo& info, std::int64_t time);
+    NightValue record(const Track& like, const Column& column, std::int64_t time);
 
   private:
     std::vector<Track> tracks_;

@@ -64,7 +64,7 @@ void TrendBuilder::add(const Timeline& stored) {
     const DefinedTimeline timeline(stored, view_.definitions);
     const Result newest = followed_figures(stored.result(stored.nights.size() - 1), view_.definitions);
     known_.metrics.insert(newest.metrics.begin(), newest.metrics.end());
-    std::vector<std::size_t> tracks = timeline.included_tracks(view_.includes);
+    std::vector<std::size_t> tracks = timeline.included_tracks(view_.includes, newest.design);
     any_included_ = any_included_ || !tracks.empty();
     for (const Track& track : timeline.tracks()) {
         known_.metrics.emplace(track.metric, track.info);

@@ -108,7 +108,9 @@ Command history_check_command() {
     append(command.options, settings->view.options());
     append(command.options, settings->output.options());
     command.run = [settings](const Invocation& invocation) {
-        settings->output.check(invocation.files());
+        std::vector<std::string> inputs = invocation.files();
+        inputs.push_back(settings->place.path);
+        settings->output.check(inputs);
         settings->gate.selection = settings->view.selection;
         // The history is closed before the report is written, or a slow reader would hold up the writers.
         const Comparison comparison = judge_by_history(*settings, invocation.files());

@@ -46,7 +46,7 @@ Command history_trend_command() {
     append(command.options, settings->output.options());
     command.run = [settings](const Invocation& invocation) {
         refuse_operands(invocation);
-        settings->output.check();
+        settings->output.check({settings->place.path});
         settings->gate.selection = settings->view.selection;
         const Trend trend = find_trend(*settings);
         settings->output.emit(&trend, invocation.console);

@@ -56,6 +56,7 @@ CREATE TABLE stored_track (
     exact INTEGER NOT NULL,
     share INTEGER NOT NULL,
     formula TEXT NOT NULL,
+    method TEXT NOT NULL,
     first_time INTEGER NOT NULL,
     last_time INTEGER NOT NULL
 );
@@ -92,14 +93,16 @@ CREATE TABLE stored_pin (
 CREATE VIEW results AS
 SELECT r.id, r.night, n.machine, nullif(n.commit_id, '') AS commit_id,
        strftime('%Y-%m-%dT%H:%M:%SZ', n.time, 'unixepoch') AS time, n.time AS unix_time,
-       nullif(n.cpu, '') AS cpu, nullif(n.kernel, '') AS kernel, nullif(r.host, '') AS host, r.benchmarks, r.failed,
+       nullif(n.cpu, '') AS cpu, nullif(n.kernel, '') AS kernel, nullif(n.privilege, '') AS privilege,
+       nullif(r.host, '') AS host, r.benchmarks, r.failed,
        EXISTS (SELECT 1 FROM stored_pin p WHERE p.night = n.id) AS pinned
 FROM stored_result r JOIN stored_night n ON n.id = r.night;
 
 CREATE VIEW measurements AS
 SELECT v.night, n.machine, nullif(n.commit_id, '') AS commit_id,
        strftime('%Y-%m-%dT%H:%M:%SZ', n.time, 'unixepoch') AS time, n.time AS unix_time,
-       t.benchmark, t.labels, t.metric, t.unit, t.better,
+       t.benchmark, t.labels, t.metric, t.unit, t.better, nullif(t.formula, '') AS formula,
+       nullif(t.method, '') AS method,
        CASE WHEN t.unit <> 'state' THEN v.value END AS value, v.stddev, v.n, v.multiplex, v.missing,
        CASE WHEN t.unit = 'state' THEN
            CASE v.value WHEN 0 THEN 'pass' WHEN 1 THEN 'fail' WHEN 2 THEN 'xfail' END
@@ -190,8 +193,8 @@ std::span<const std::string_view> history_migrations() {
 SqlConnection open_history(const std::string& path, bool create, std::span<const std::string_view> migrations) {
     inspect_history_header(path, create, migrations.size());
     SqlConnection connection(path, create);
-    // The default rollback journal keeps a history in one file, which works on NFS and can be read without the right
-    // to write. With it, only EXTRA makes a commit outlast a power cut that follows at once.
+    // The default rollback journal keeps a history in one file, which needs no shared memory, as NFS has none, and can
+    // be read without the right to write. With it, only EXTRA makes a commit outlast a power cut that follows at once.
     connection.execute("PRAGMA synchronous = EXTRA");
     const std::size_t version = schema_version_of(connection, migrations.size());
     if (version == 0 && !create) {

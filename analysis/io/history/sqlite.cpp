@@ -38,7 +38,12 @@ void SqlConnection::execute(const std::string& script) const {
 Error SqlConnection::error() const {
     std::string cause = sqlite3_errmsg(handle_.get());
     const int code = sqlite3_errcode(handle_.get());
-    if (code == SQLITE_BUSY) {
+    const int detail = sqlite3_extended_errcode(handle_.get());
+    if (detail == SQLITE_READONLY_DIRECTORY) {
+        cause = "its folder must be writable, to hold the journal";
+    } else if (detail == SQLITE_READONLY_ROLLBACK) {
+        cause = "a write to it was cut short; any 'pmubench history' command of a user who may write to it undoes that";
+    } else if (code == SQLITE_BUSY) {
         cause += fmt::format("; another program has held it for {} minutes", lock_wait_minutes);
     } else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && sqlite3_system_errno(handle_.get()) != 0) {
         cause += fmt::format(" ({})", std::strerror(sqlite3_system_errno(handle_.get())));

@@ -20,13 +20,6 @@ std::string document_of_result(const Result& result) {
     return std::move(out).str();
 }
 
-bool has_failed_state(const Series& series) {
-    return std::any_of(series.columns.begin(), series.columns.end(), [](const Column& column) {
-        const bool is_state = column.metric == metrics::exec_status || column.metric == metrics::compile_status;
-        return is_state && overall_state(column) == State::fail;
-    });
-}
-
 } // namespace
 
 Result as_stored(const Result& result) {
@@ -98,7 +91,7 @@ std::optional<std::size_t> HistoryStore::add(Result result, std::int64_t now) {
     }
     const auto benchmarks = std::count_if(result.series.begin(), result.series.end(),
                                           [](const Series& series) { return !series.key.is_function(); });
-    const auto failed = std::count_if(result.series.begin(), result.series.end(), has_failed_state);
+    const auto failed = std::ranges::count_if(result.series, has_failed);
     result = followed_figures(std::move(result));
 
     StoredTimeline& nights = timeline(result.context.machine);

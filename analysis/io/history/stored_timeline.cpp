@@ -36,7 +36,7 @@ StoredTimeline::StoredTimeline(const SqlConnection& connection, std::string name
                                  "WHERE night = ? AND track BETWEEN ? AND ? ORDER BY track"),
       select_episodes_(connection, "SELECT track, lowest, highest, centre, noise, linear, since FROM stored_episode "
                                    "WHERE night = ? AND track BETWEEN ? AND ? ORDER BY track, lowest"),
-      replace_track_(connection, "REPLACE INTO stored_track VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+      replace_track_(connection, "REPLACE INTO stored_track VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
       delete_episodes_(connection, "DELETE FROM stored_episode WHERE night = ? AND track = ?"),
       insert_episode_(connection, "INSERT INTO stored_episode VALUES (?, ?, ?, ?, ?, ?, ?, ?)") {
     machine = std::move(name);
@@ -59,7 +59,7 @@ void StoredTimeline::load_nights() {
 
 void StoredTimeline::load_tracks() {
     SqlStatement rows(connection_, "SELECT id, benchmark, labels, metric, unit, better, gated, exact, share, formula, "
-                                   "first_time, last_time FROM stored_track WHERE machine = ? ORDER BY id");
+                                   "method, first_time, last_time FROM stored_track WHERE machine = ? ORDER BY id");
     for (rows.with(machine); rows.next();) {
         track_ids_.push_back(rows.integer(0));
         add_track({.key = {rows.text(1), labels_from_json(rows.text(2), connection_.path())},
@@ -70,8 +70,9 @@ void StoredTimeline::load_tracks() {
                             .exact = rows.integer(7) != 0,
                             .share = rows.integer(8) != 0,
                             .formula = rows.text(9)},
-                   .first_time = rows.integer(10),
-                   .last_time = rows.integer(11)});
+                   .method = rows.text(10),
+                   .first_time = rows.integer(11),
+                   .last_time = rows.integer(12)});
     }
 }
 
@@ -149,8 +150,7 @@ std::size_t StoredTimeline::add(const Result& result) {
     std::vector<NightValue> condensed;
     for (const Series& series : result.series) {
         for (const Column& column : series.columns) {
-            condensed.push_back(
-                record(series.key, column, result.info(column.metric), result.context.time.value_or(0)));
+            condensed.push_back(record(Track::of(result, series, column), column, result.context.time.value_or(0)));
         }
     }
     while (track_ids_.size() < tracks().size()) {
@@ -237,7 +237,7 @@ void StoredTimeline::save_track(std::size_t track) {
     const bool known = track < track_ids_.size();
     replace_track_.with(known ? std::optional(track_ids_[track]) : std::nullopt, machine, now.key.benchmark,
                         labels_to_json(now.key.labels), now.metric, info.unit, name_of(info.better), info.gated,
-                        info.exact, info.share, info.formula, now.first_time, now.last_time);
+                        info.exact, info.share, info.formula, now.method, now.first_time, now.last_time);
     const std::int64_t id = replace_track_.insert();
     if (known) {
         saved_tracks_[track] = now;

@@ -1,4 +1,5 @@
 #include "analysis/derive.h"
+#include "analysis/method.h"
 #include "tests/analysis/history/lab.h"
 
 #include <cmath>
@@ -226,6 +227,17 @@ TEST(HistoryRule, ARemovedBenchmarkIsMissedUntilAPin) {
     EXPECT_EQ(lab.check().outcome, Outcome::passed);
 }
 
+TEST(HistoryRule, IncludeKeepsThePastOfWhatItKeepsTonight) {
+    const auto sized = [](double seconds) {
+        return result_of(
+            {series_of("sort", {{"wall-time", {seconds}}}, {{"size", "10"}}), series_of("grep", {{"wall-time", {1}}})});
+    };
+    Lab lab;
+    lab.add(sized(1), 12);
+    lab.add(sized(2), 2);
+    EXPECT_EQ(lab.check({}, {.includes = {"^(sort|grep)$"}}).outcome, Outcome::regressed);
+}
+
 TEST(HistoryRule, AShortHistoryFallsBackOnSeparateRuns) {
     const auto runs = [](double level) {
         return result_of({series_of("sort", {{"wall-time", {level, level * 1.001, level * 0.999}}})});
@@ -249,6 +261,16 @@ TEST(HistoryRule, AnEarlyStepDoesNotPassForNoiseOnLaterNights) {
     EXPECT_EQ(second.verdict(), Verdict::regressed);
     third.add({100, 100.2, 200, 200, 200});
     EXPECT_EQ(third.verdict(), Verdict::regressed);
+}
+
+TEST(HistoryRule, AStepInTheFirstNightsIsNotAbsorbed) {
+    for (const int nights_before : {1, 2, 3}) {
+        Lab lab;
+        lab.add_around(100, nights_before);
+        lab.add_around(nights_before == 1 ? 130 : 110, 40);
+        EXPECT_EQ(lab.verdict(), Verdict::regressed) << nights_before;
+        EXPECT_NEAR(lab.row().baseline.value.value_or(0), 100, 0.2);
+    }
 }
 
 TEST(HistoryRule, EarlySingleValuesMustDwarfTheNoiseSoFar) {
@@ -285,7 +307,7 @@ TEST(HistoryRule, NotesACommonShiftAndANewKernel) {
     night.context.kernel = "6.8";
     lab.add(night, 2);
     EXPECT_EQ(notes_coded(lab.check(), "machine-shift"), 1U);
-    EXPECT_EQ(notes_coded(lab.check(), "kernel-changed"), 1U);
+    EXPECT_EQ(notes_coded(lab.check(), "kernel-differs"), 1U);
 }
 
 TEST(HistoryRule, ANewFormulaIsJudgedOverAllStoredNights) {
@@ -308,8 +330,49 @@ TEST(HistoryRule, AnotherUnitIsNeverCompared) {
     ticks.metrics["latency"] = {.unit = "ticks"};
     lab.add(ticks);
     EXPECT_EQ(lab.check().rows.size(), 1U);
-    EXPECT_EQ(lab.verdict(), Verdict::added);
+    EXPECT_EQ(lab.verdict(), Verdict::inconclusive);
     EXPECT_EQ(notes_coded(lab.check(), "history-restarted"), 1U);
+}
+
+TEST(HistoryRule, RegionsHaveAHistoryOfTheirOwn) {
+    const auto in_regions = [](State state, double seconds) {
+        Result result = night_with_state(state, seconds);
+        result.context.details[regions_detail] = "true";
+        return result;
+    };
+    Lab lab;
+    lab.add(night_with_state(State::pass, 10), 12);
+    EXPECT_EQ(lab.check(in_regions(State::fail, 1)).outcome, Outcome::regressed);
+    lab.add(in_regions(State::pass, 1));
+    EXPECT_EQ(lab.check().outcome, Outcome::inconclusive);
+    EXPECT_EQ(notes_coded(lab.check(), "history-restarted"), 1U);
+    lab.add(in_regions(State::pass, 1));
+    EXPECT_EQ(lab.check().outcome, Outcome::passed);
+    lab.add(in_regions(State::pass, 2));
+    EXPECT_EQ(lab.check().outcome, Outcome::regressed);
+}
+
+TEST(HistoryRule, EachPartOfANightKeepsItsMethod) {
+    const Lab lab;
+    for (int night = 0; night < 2; ++night) {
+        Result part = Lab::dated(night_of_benchmarks({1}), night);
+        part.context.details[regions_detail] = "true";
+        lab.store({Lab::dated(Lab::result(1), night), part});
+    }
+    EXPECT_EQ(lab.check().rows.size(), 2U);
+    EXPECT_EQ(lab.check().outcome, Outcome::passed);
+}
+
+TEST(HistoryRule, AnImportedFailureIsNewOnlyAfterTheFirstNight) {
+    Result failing = night_with_state(State::fail);
+    failing.context.source = "llvm";
+    Lab lab;
+    lab.add(failing);
+    EXPECT_EQ(lab.check().outcome, Outcome::passed);
+    failing.series.push_back(failing.series.front());
+    failing.series.back().key.benchmark = "zip";
+    lab.add(failing);
+    EXPECT_EQ(lab.check().outcome, Outcome::failed);
 }
 
 TEST(HistoryRule, OfInstrumentedRunsTheOverheadIsFollowed) {

@@ -2,6 +2,7 @@
 #include "tests/analysis/history/lab.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 namespace pmubench::test {
 namespace {
@@ -96,6 +97,33 @@ TEST_F(HistoryDurability, SurvivesALimitOnTheFileSize) {
     EXPECT_EQ(added.status, 2);
     EXPECT_TRUE(contains(added.err, "lab.db: disk I/O error"));
     EXPECT_EQ(whole_results(), 1);
+}
+
+TEST_F(HistoryDurability, NeedsWriteAccessOnlyToWriteOrToRecover) {
+    // In a user namespace of its own, root too is bound by permissions.
+    const std::string bound = geteuid() == 0 ? "unshare -U " : "";
+    if (sandbox.shell(bound + "pmubench --version").status != 0) {
+        GTEST_SKIP() << "user namespaces are not allowed here";
+    }
+    save_night(0);
+    save_night(1);
+    ASSERT_EQ(sandbox.shell("mkdir kept && pmubench history add --db kept/lab.db 0.json").status, 0);
+    const auto without_writing = [&](const std::string& paths, const std::string& verb) {
+        return sandbox.shell(
+            fmt::format("chmod a-w {0}; {1}pmubench history {2} --db kept/lab.db; s=$?; chmod u+w {0}; exit $s", paths,
+                        bound, verb));
+    };
+    EXPECT_EQ(without_writing("kept kept/lab.db", "check").status, 0);
+    EXPECT_TRUE(contains(without_writing("kept/lab.db", "add 1.json").err, "kept/lab.db: attempt to write a readonly"));
+    EXPECT_TRUE(contains(without_writing("kept", "add 1.json").err, "its folder must be writable"));
+
+    // A copy that is taken while a large change spills into the file is what a crash would leave.
+    sandbox.shell("cp kept/lab.db .");
+    const SqlConnection writer(sandbox.path("lab.db"), false);
+    writer.execute("PRAGMA cache_size = 1; BEGIN; UPDATE stored_document SET json = zeroblob(500000)");
+    sandbox.shell("cp lab.db lab.db-journal kept");
+    EXPECT_TRUE(contains(without_writing("kept/lab.db", "check").err, "a write to it was cut short"));
+    EXPECT_EQ(whole_results("kept/lab.db"), 1);
 }
 
 TEST_F(HistoryDurability, EightWritersAtOnceLoseNothingAndRepeatNothing) {

@@ -83,6 +83,14 @@ TEST(HistoryStore, ViewsShowFiguresStatesAndGaps) {
               R"(["lab","c1","2026-01-02T00:00:00Z",null,1,1])");
 }
 
+TEST(HistoryStore, CountsAFailedHookAsAFailure) {
+    const Lab lab;
+    Result result = Lab::result(1);
+    result.series[0].failures.push_back({0, "the cleanup command exited with status 1"});
+    lab.store({Lab::dated(result, 0)});
+    EXPECT_EQ(stored_in(lab.path()).at(0).failed, 1U);
+}
+
 TEST(HistorySchema, RefusesWhatIsNotOursAndLeavesItUntouched) {
     const Sandbox sandbox;
     const auto refusal = [&](const std::string& name) {
@@ -134,22 +142,69 @@ TEST(HistorySchema, MigratesInOneTransaction) {
 }
 
 // Written by the first release. It is never written again.
-TEST(HistorySchema, AVersion1DatabaseOpensWhole) {
-    const Lab lab;
-    std::filesystem::copy(source_path("tests/fixtures/history/version-1.db"), lab.path());
-    std::filesystem::permissions(lab.path(), std::filesystem::perms::owner_write, std::filesystem::perm_options::add);
-    const std::vector<StoredResult> stored = stored_in(lab.path());
-    ASSERT_EQ(stored.size(), 21U);
-    EXPECT_TRUE(stored.at(2).pinned);
-    EXPECT_EQ(stored.back().machine, "arm");
-    EXPECT_EQ(ask_sql(lab.path(), "SELECT count(*) || ' ' || sum(value) FROM measurements"), "41 2110.0");
+class Version1History : public testing::Test {
+  protected:
+    void SetUp() override {
+        std::filesystem::copy(source_path("tests/fixtures/history/version-1.db"), lab.path());
+        std::filesystem::permissions(lab.path(), std::filesystem::perms::owner_write,
+                                     std::filesystem::perm_options::add);
+        stored = stored_in(lab.path());
+    }
+    std::string ask(const std::string& query) const { return ask_sql(lab.path(), query.c_str()); }
 
+    Lab lab;
+    std::vector<StoredResult> stored;
+};
+
+TEST_F(Version1History, KeepsEveryColumnOfItsViews) {
+    EXPECT_EQ(ask("SELECT json_array(id, night, machine, commit_id, time, unix_time, cpu, kernel, privilege, host, "
+                  "benchmarks, failed, pinned) FROM results WHERE failed"),
+              R"([23,22,"arm","c21","2026-01-22T00:00:00Z",1769040000,"Neoverse N1","6.1.0","user","node7",3,1,0])");
+    EXPECT_EQ(ask("SELECT commit_id FROM results WHERE pinned"), "c2");
+    EXPECT_EQ(ask("SELECT count(*) FROM results JOIN documents USING (id) WHERE json_extract(json, '$.version') = 1"),
+              "25");
+    EXPECT_EQ(ask("SELECT json_array(night, machine, commit_id, time, unix_time, benchmark, json(labels), metric) "
+                  "FROM measurements WHERE unit = 'ratio' AND formula IS NULL"),
+              R"([23,"tool","c22","2026-01-23T00:00:00Z",1769126400,"app",{"variant":"memcheck"},"wall-time"])");
+    const auto figures = [&](const std::string& which) {
+        return ask("SELECT json_array(unit, better, formula, method, value, round(stddev, 2), n, multiplex, missing, "
+                   "state) FROM measurements WHERE commit_id = 'c21' AND " +
+                   which);
+    };
+    EXPECT_EQ(figures("metric = 'score'"), R"(["points","higher",null,null,42.0,2.83,2,1.0,null,null])");
+    EXPECT_EQ(figures("metric = 'miss-rate'"), R"(["ratio","lower","misses / loads",null,0.2,0.0,2,0.5,null,null])");
+    EXPECT_EQ(figures("benchmark = 'loop'"), R"(["seconds","lower",null,"regions",2.0,null,1,1.0,null,null])");
+    EXPECT_EQ(figures("metric = 'cycles'"), R"(["count","lower",null,null,null,null,0,null,"unsupported",null])");
+    EXPECT_EQ(ask("SELECT group_concat(state) FROM (SELECT DISTINCT state FROM measurements ORDER BY 1)"),
+              "fail,pass,xfail");
+}
+
+TEST_F(Version1History, RemembersItsRegressions) {
     const Comparison comparison = lab.check();
     EXPECT_EQ(comparison.rows.at(0).key->title(), "sort size=1000");
     EXPECT_EQ(comparison.rows.at(0).remark, "since commit c12 of 2026-01-13");
     EXPECT_DOUBLE_EQ(comparison.rows.at(0).ratio.value_or(0), 1.1);
     EXPECT_EQ(comparison.rows.at(1).candidate.state, State::pass);
+    EXPECT_EQ(comparison.rows.at(2).difference, 500);
 
+    HistoryStore history(lab.path(), HistoryAccess::read);
+    const GateOptions gate;
+    const HistoryView view;
+    HistoryCheck check(gate, view, false);
+    check.judge_candidate(history.timeline("arm"), history.timeline("arm").result(1));
+    std::vector<std::string> regressed;
+    const Comparison again = std::move(check).finish();
+    for (const ComparisonRow& row : again.rows) {
+        EXPECT_NE(row.verdict, Verdict::added) << row.metric;
+        if (row.verdict == Verdict::regressed) {
+            regressed.push_back(row.metric);
+        }
+    }
+    EXPECT_EQ(regressed, (std::vector<std::string>{"size", "exec-status"}));
+}
+
+TEST_F(Version1History, KnowsItsResultsAndTakesMore) {
+    ASSERT_EQ(stored.size(), 25U);
     HistoryStore history(lab.path(), HistoryAccess::write);
     for (const StoredResult& result : stored) {
         EXPECT_EQ(history.add(parse_result(history.document(result.id), "document"), 0), std::nullopt);
