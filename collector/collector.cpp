@@ -5,7 +5,6 @@
 #include "collector/collector_shared.h"
 #include "collector/counting/event_notes.h"
 #include "collector/machine_context.h"
-#include "collector/profile/profiler.h"
 #include "collector/run_readings.h"
 
 #include <fmt/core.h>
@@ -53,6 +52,17 @@ std::list<CounterSet> open_anchors(const EventSelection& selection, Kernel& kern
     return anchors;
 }
 
+SamplingPlan sampling_if_wanted(const ProfileOptions& options, const Host& host) {
+    if (options.detail != ProfileDetail::none) {
+        return plan_sampling(options, host);
+    }
+    if (!options.events.empty() || options.runs || options.frequency != ProfileOptions().frequency) {
+        throw Error(
+            "--profile-events, --profile-runs and --profile-frequency need --profile function or --profile line");
+    }
+    return {};
+}
+
 EventNeeds event_needs(const MeasureOptions& options) {
     const std::vector<std::string>& wanted = options.events.metrics;
     return {options.gates,
@@ -79,7 +89,7 @@ Collector::Collector(const MeasureOptions& options, const Host& host) : shared_(
         shared.cpus = usable_cpus(options.cpus);
     }
     shared.selection = select_events(options.events, host.root);
-    check_profiling(options.profile, host);
+    shared.sampling = sampling_if_wanted(options.profile, host);
     shared.anchors = open_anchors(shared.selection, *host.kernel);
     shared.table = make_event_table(shared.selection, event_needs(options), host);
     shared.arrangement = arrange_events(shared.table, host);
@@ -93,6 +103,10 @@ Collector::~Collector() = default;
 
 const MeasureOptions& Collector::options() const {
     return shared_->options;
+}
+
+const SamplingPlan& Collector::sampling_plan() const {
+    return shared_->sampling;
 }
 
 Result Collector::empty_result() const {

@@ -2,6 +2,7 @@
 
 #include "analysis/io/file.h"
 #include "collector/measurement.h"
+#include "collector/profile/sampling_plan.h"
 #include "collector/spawn/spawner.h"
 
 #include <list>
@@ -18,6 +19,7 @@ struct Collector::Shared {
     EventTable table;
     Arrangement arrangement;
     std::list<CounterSet> anchors;
+    SamplingPlan sampling;
 
     std::optional<TemporaryFolder> region_folder;
     RegionPipes region_pipes;

@@ -2,7 +2,7 @@
 
 #include "analysis/io/file.h"
 #include "analysis/text.h"
-#include "collector/counting/probe.h"
+#include "collector/counting/permission.h"
 #include "events/cpu.h"
 #include "events/encoder.h"
 
@@ -48,7 +48,7 @@ class Examination {
         }
         const std::string listed = names.empty() ? "present" : join(names, ", ");
         const char* simulate = "pmubench run --simulate -- COMMAND";
-        if (probe_event(event("cycles"), host_).missing == Missing::none) {
+        if (probe_pmu(host_).missing == Missing::none) {
             return fine("pmu", listed);
         }
         if (privilege_ == Privilege::none && !names.empty()) {
@@ -77,8 +77,8 @@ class Examination {
     }
 
     Finding paranoid() const {
-        const std::optional<std::string> level = setting("/proc/sys/kernel/perf_event_paranoid");
-        const std::string shown = level.value_or("unknown");
+        const Permission permission(privilege_, host_);
+        const std::string shown = permission.paranoid ? fmt::format("{:g}", *permission.paranoid) : "unknown";
         const char* lower = "sudo sysctl kernel.perf_event_paranoid=1";
         if (privilege_ == Privilege::kernel) {
             return fine("paranoid", shown + "; you may count user and kernel space");
@@ -87,7 +87,7 @@ class Examination {
             return troubling("paranoid", shown + "; you may count user space only",
                              "Events gain :u and leave out the work of the kernel.", lower);
         }
-        if (level && parse_number(*level) > 2) {
+        if (permission.is_limited_by_level()) {
             return troubling("paranoid", shown + "; you may count nothing",
                              "Only times, memory, page faults and context switches are measured.", lower);
         }

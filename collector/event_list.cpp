@@ -3,6 +3,7 @@
 #include "analysis/text.h"
 #include "collector/counting/probe.h"
 #include "events/dictionary.h"
+#include "events/selection.h"
 
 #include <algorithm>
 #include <array>
@@ -16,20 +17,14 @@ constexpr std::size_t tried_tracepoint_limit = 20;
 
 bool is_wanted_name(const EventDescription& entry, const std::string& pattern) {
     if (pattern.empty()) {
-        return entry.kind != "vendor";
+        return entry.kind != EventKind::vendor;
     }
     const std::string shell_pattern = pattern.find_first_of("*?[") == std::string::npos ? '*' + pattern + '*' : pattern;
-    return entry.kind == pattern || fnmatch(shell_pattern.c_str(), entry.name.c_str(), FNM_CASEFOLD) == 0;
+    return name_of(entry.kind) == pattern || fnmatch(shell_pattern.c_str(), entry.name.c_str(), FNM_CASEFOLD) == 0;
 }
 
 Availability availability_of(const EventSelection& selection, std::size_t index, const Host& host) {
-    const Event* leader = nullptr;
-    for (const EventGroup& group : selection.groups) {
-        if (group.strict && std::find(group.members.begin() + 1, group.members.end(), index) != group.members.end()) {
-            leader = &selection.events[group.members.front()];
-        }
-    }
-    const Probe probe = probe_event(selection.events[index], host, leader);
+    const Probe probe = probe_event(selection.events[index], host, selection.strict_leader_of(index));
     if (probe.missing != Missing::none) {
         return probe.missing == Missing::not_permitted ? Availability::not_permitted : Availability::unsupported;
     }
@@ -38,7 +33,7 @@ Availability availability_of(const EventSelection& selection, std::size_t index,
 
 // A metric needs all its events; a preset is of some use with any.
 void try_listed_name(ListedName& listed, EventDictionary& dictionary, const Host& host) {
-    const bool is_event = listed.kind != "metric" && listed.kind != "preset";
+    const bool is_event = listed.kind != EventKind::metric && listed.kind != EventKind::preset;
     EventRequest request;
     (is_event ? request.events : request.metrics).push_back(listed.name);
     const EventSelection selection = select_events(request, dictionary);
@@ -56,7 +51,7 @@ void try_listed_name(ListedName& listed, EventDictionary& dictionary, const Host
         listed.availability = std::max(listed.availability, availability);
         any_opens = any_opens || availability <= Availability::user_only;
     }
-    if (listed.kind == "preset" && any_opens && listed.availability > Availability::user_only) {
+    if (listed.kind == EventKind::preset && any_opens && listed.availability > Availability::user_only) {
         listed.availability = Availability::partly;
     }
 }
@@ -64,14 +59,14 @@ void try_listed_name(ListedName& listed, EventDictionary& dictionary, const Host
 std::vector<EventDescription> matching_names(const std::string& pattern, EventDictionary& dictionary) {
     std::vector<EventDescription> entries = dictionary.events();
     for (const std::string& name : pattern.empty() ? std::vector<std::string>() : dictionary.sources().tracepoints()) {
-        entries.push_back({name, "tracepoint", ""});
+        entries.push_back({name, EventKind::tracepoint, ""});
     }
     for (const auto& more : {dictionary.metrics(), dictionary.presets()}) {
         entries.insert(entries.end(), more.begin(), more.end());
     }
     std::erase_if(entries, [&](const EventDescription& entry) { return !is_wanted_name(entry, pattern); });
     if (entries.empty() && dictionary.find_event(pattern)) {
-        entries.push_back({pattern, "event", ""});
+        entries.push_back({pattern, EventKind::event, ""});
     }
     return entries;
 }
@@ -89,12 +84,13 @@ std::vector<ListedName> list_events(const std::string& pattern, const Host& host
     std::vector<ListedName> names;
     std::size_t tracepoints = 0;
     for (const EventDescription& entry : matching_names(pattern, dictionary)) {
-        ListedName& listed = names.emplace_back(ListedName{entry.name, entry.kind, entry.description});
-        if (const auto definition = entry.kind == "metric" ? dictionary.find_metric(entry.name) : std::nullopt) {
+        ListedName& listed = names.emplace_back(ListedName{entry});
+        if (const auto definition =
+                entry.kind == EventKind::metric ? dictionary.find_metric(entry.name) : std::nullopt) {
             listed.formula = definition->info.formula;
             listed.unit = definition->info.unit;
         }
-        if (entry.kind == "tracepoint" && ++tracepoints > tried_tracepoint_limit) {
+        if (entry.kind == EventKind::tracepoint && ++tracepoints > tried_tracepoint_limit) {
             continue;
         }
         try {

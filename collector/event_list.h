@@ -1,15 +1,16 @@
 #pragma once
 
 #include "collector/kernel.h"
-#include "events/selection.h"
+#include "events/description.h"
+#include "events/event.h"
 
 namespace pmubench {
 
 enum class Availability : std::uint8_t { works, user_only, partly, unsupported, not_permitted, not_tried };
 std::string_view name_of(Availability availability);
 
-struct ListedName {
-    std::string name, kind, description, unit;
+struct ListedName : EventDescription {
+    std::string unit;
     Availability availability = Availability::not_tried;
     std::vector<Encoding> encodings; // of an event
     std::string formula;             // of a derived metric

@@ -4,6 +4,7 @@
 #include "analysis/verdict/compare.h"
 #include "analysis/verdict/saved_gate.h"
 #include "collector/profile/profiler.h"
+#include "collector/shuffle.h"
 
 #include <algorithm>
 #include <chrono>
@@ -87,7 +88,7 @@ void InterleavedRuns::profile() {
         }
     }
     if (profiled.size() > 1) {
-        profiles_ = take_profiles(profiled, options_, plan_.progress, random_());
+        profiles_ = take_profiles(profiled, collector_, plan_.progress, random_());
     }
 }
 
@@ -103,9 +104,9 @@ void InterleavedRuns::run_round() {
     for (Side& side : sides_) {
         if (side.active) {
             order.push_back(&side);
-            std::swap(order.back(), order[random_() % order.size()]); // std::shuffle differs between libraries
         }
     }
+    shuffle_repeatably(order, random_);
     for (Side* side : order) {
         const bool passed = !interrupted() && side->measurement->run_once();
         if (!passed && interrupted()) {

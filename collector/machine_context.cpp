@@ -2,7 +2,7 @@
 
 #include "analysis/io/file.h"
 #include "analysis/text.h"
-#include "collector/process.h"
+#include "collector/spawn/run_process.h"
 #include "events/cpu.h"
 
 #include <sys/utsname.h>
@@ -42,7 +42,7 @@ std::string packed_reference(const std::filesystem::path& git_folder, const std:
     return "";
 }
 
-// The usual layout, read without the millisecond that starting git costs.
+// The usual layout is read here: starting git would add a fifth to the time that one short run takes.
 std::string head_from_files(const std::filesystem::path& git_folder) {
     constexpr std::string_view prefix = "ref: ";
     std::string head = read_setting(git_folder / "HEAD").value_or("");

@@ -112,7 +112,7 @@ void measure(Collector& collector, Workload workload, Result& result, const Prog
     if (measurement.start()) {
         measurement.run_all(progress);
     }
-    Profiles profiles = take_profiles({&measurement}, collector.options(), progress);
+    Profiles profiles = take_profiles({&measurement}, collector, progress);
     measurement.finish(result);
     profiles.move_to(result);
 }

@@ -14,6 +14,8 @@
 
 namespace pmubench {
 
+struct SamplingPlan;
+
 // What a run printed, and what the inspector makes of it.
 struct RunInspection {
     std::string_view standard_output, standard_error;
@@ -86,6 +88,7 @@ class Collector {
     // That result as it will look with a workload in it, but with no values: for checking names before measuring.
     Result outline(Result empty, const Workload& workload) const;
     const MeasureOptions& options() const;
+    const SamplingPlan& sampling_plan() const; // empty without --profile
 
     struct Shared;
 

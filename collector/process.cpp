@@ -1,7 +1,6 @@
 #include "collector/process.h"
 
 #include "analysis/text.h"
-#include "collector/spawn/spawner.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -99,18 +98,6 @@ std::optional<std::string> find_program(const Process& process) {
         }
     }
     return std::nullopt;
-}
-
-ProcessResult run_process(const Process& process, bool after_interrupt) {
-    Execution execution = Spawner().run({.process = process, .after_interrupt = after_interrupt}).front();
-    ProcessResult result;
-    static_cast<ProcessOutput&>(result) = std::move(execution.output);
-    result.ending = execution.ending;
-    result.seconds = execution.usage.wall_seconds;
-    if (!result.ending.succeeded()) {
-        result.failure = describe(result.ending, process);
-    }
-    return result;
 }
 
 } // namespace pmubench

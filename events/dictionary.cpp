@@ -75,7 +75,7 @@ std::optional<Preset> EventDictionary::find_preset(std::string_view name) {
 std::vector<EventDescription> EventDictionary::events() {
     std::vector<EventDescription> entries = encoder_.list();
     for (const auto& entry : catalogue().events) {
-        entries.push_back({entry.first, "named", entry.second.description});
+        entries.push_back({entry.first, EventKind::named, entry.second.description});
     }
     return entries;
 }
@@ -83,10 +83,10 @@ std::vector<EventDescription> EventDictionary::events() {
 std::vector<EventDescription> EventDictionary::metrics() {
     std::vector<EventDescription> entries;
     for (const StandardRatio& ratio : standard_ratios()) {
-        entries.push_back({ratio.name, "metric", ratio.description});
+        entries.push_back({ratio.name, EventKind::metric, ratio.description});
     }
     for (const auto& entry : catalogue().metrics) {
-        entries.push_back({entry.first, "metric", entry.second.description});
+        entries.push_back({entry.first, EventKind::metric, entry.second.description});
     }
     return entries;
 }
@@ -94,7 +94,7 @@ std::vector<EventDescription> EventDictionary::metrics() {
 std::vector<EventDescription> EventDictionary::presets() {
     std::vector<EventDescription> entries;
     for (const auto& entry : catalogue().presets) {
-        entries.push_back({entry.first, "preset", entry.second.description});
+        entries.push_back({entry.first, EventKind::preset, entry.second.description});
     }
     return entries;
 }

@@ -19,17 +19,34 @@ bool is_core_event_type(std::uint32_t type) {
     return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
 }
 
-Encoding blank_encoding(std::uint32_t type) {
-    Encoding encoding;
-    encoding.attr.size = sizeof encoding.attr;
-    encoding.attr.type = type;
-    return encoding;
+// Before Linux 6.6 Arm's driver takes no core type in a generic event. These are its own names for them.
+std::optional<std::uint64_t> arm_code_of(std::uint64_t generic, const Pmu& pmu) {
+    static constexpr std::array<std::pair<perf_hw_id, std::string_view>, 10> names{{
+        {PERF_COUNT_HW_CPU_CYCLES, "cpu_cycles"},
+        {PERF_COUNT_HW_INSTRUCTIONS, "inst_retired"},
+        {PERF_COUNT_HW_CACHE_REFERENCES, "l1d_cache"},
+        {PERF_COUNT_HW_CACHE_MISSES, "l1d_cache_refill"},
+        {PERF_COUNT_HW_BRANCH_INSTRUCTIONS, "br_retired"},
+        {PERF_COUNT_HW_BRANCH_INSTRUCTIONS, "pc_write_retired"},
+        {PERF_COUNT_HW_BRANCH_MISSES, "br_mis_pred"},
+        {PERF_COUNT_HW_BUS_CYCLES, "bus_cycles"},
+        {PERF_COUNT_HW_STALLED_CYCLES_FRONTEND, "stall_frontend"},
+        {PERF_COUNT_HW_STALLED_CYCLES_BACKEND, "stall_backend"},
+    }};
+    for (const auto& [event, name] : names) {
+        if (const std::optional<std::string> terms = event == generic ? pmu.event_terms(name) : std::nullopt) {
+            return parse_code(split(*terms, '=').back()); // "event=0x0011"
+        }
+    }
+    return std::nullopt;
 }
 
 // A generic event names its core type in the upper half of the config, a raw one in the type.
 Encoding on_core_type(perf_event_attr attr, const Pmu& pmu) {
-    if (attr.type == PERF_TYPE_RAW) {
+    const auto own_code = attr.type == PERF_TYPE_HARDWARE ? arm_code_of(attr.config, pmu) : std::nullopt;
+    if (attr.type == PERF_TYPE_RAW || own_code) {
         attr.type = pmu.type;
+        attr.config = own_code.value_or(attr.config);
     } else {
         attr.config |= std::uint64_t{pmu.type} << PERF_PMU_TYPE_SHIFT;
     }
@@ -57,7 +74,7 @@ Event encode_breakpoint(std::string_view name) {
         access.find_first_not_of("rwx") != std::string_view::npos) {
         throw Error("a breakpoint is written mem:ADDRESS[/LENGTH][:r|w|rw|x]");
     }
-    Encoding encoding = blank_encoding(PERF_TYPE_BREAKPOINT);
+    Encoding encoding{event_attr(PERF_TYPE_BREAKPOINT)};
     encoding.attr.bp_addr = *address;
     encoding.attr.bp_len = *length;
     encoding.attr.bp_type =
@@ -69,7 +86,7 @@ Event encode_breakpoint(std::string_view name) {
 struct TermReader {
     const Pmu& pmu;
     Event& event;
-    perf_event_attr attr = blank_encoding(pmu.type).attr;
+    perf_event_attr attr = event_attr(pmu.type);
     bool is_generic = false;
 
     void read(std::string_view terms, bool may_name_events = true) {
@@ -119,18 +136,12 @@ struct TermReader {
 void describe_event(Event& event) {
     event.info = describe_metric(event.name);
     for (const Encoding& encoding : event.encodings) {
-        const bool software = encoding.attr.type == PERF_TYPE_SOFTWARE;
-        const std::uint64_t config = encoding.attr.config;
-        if (software && (config == PERF_COUNT_SW_TASK_CLOCK || config == PERF_COUNT_SW_CPU_CLOCK)) {
+        if (is_clock(encoding.attr)) {
             event.scale = 1e-9;
             event.info.unit = units::seconds;
         }
-        // These happen in the kernel: narrowed to user space they would read a false 0.
-        const bool kernel_only =
-            encoding.attr.type == PERF_TYPE_TRACEPOINT ||
-            (software && (config == PERF_COUNT_SW_CPU_MIGRATIONS || config == PERF_COUNT_SW_CGROUP_SWITCHES));
-        event.explicit_levels = event.explicit_levels || kernel_only || encoding.attr.exclude_user != 0 ||
-                                encoding.attr.exclude_kernel != 0;
+        event.explicit_levels =
+            event.explicit_levels || encoding.attr.exclude_user != 0 || encoding.attr.exclude_kernel != 0;
     }
 }
 
@@ -163,8 +174,7 @@ std::optional<Event> EventEncoder::encode_with_modifiers(std::string_view name) 
     } else if (base.find('/') != std::string_view::npos) {
         event = encode_pmu_syntax(base);
     } else if (const std::optional<std::uint64_t> id = sources_.tracepoint_id(base)) {
-        event = Event{.encodings = {blank_encoding(PERF_TYPE_TRACEPOINT)}};
-        event->encodings[0].attr.config = *id;
+        event = Event{.encodings = {{event_attr(PERF_TYPE_TRACEPOINT, *id)}}};
     } else if (const std::size_t colon = base.find(':');
                colon != std::string_view::npos && encode_generic(base.substr(0, colon))) {
         throw Error(fmt::format("unknown modifier '{}'; there are {}", base.substr(colon + 1), modifier_letters));
@@ -260,18 +270,22 @@ std::optional<Event> EventEncoder::encode_vendor_name(std::string_view name, std
     if (!attr) {
         return std::nullopt;
     }
-    Event event = for_each_core_type(*attr);
-    if (attr->type == PERF_TYPE_RAW) {
-        event.encodings.resize(1); // a vendor's code means something else on another core type
+    // A vendor's code means something else on another core type. Where libpfm4 names none, it is the first one's.
+    for (const Pmu& core : sources_.cores()) {
+        if (attr->type == core.type || attr->type == PERF_TYPE_RAW) {
+            attr->type = core.type;
+            return Event{.encodings = {{*attr, sources_.is_hybrid() ? core.name : ""}}, .needs_counter = true};
+        }
     }
-    return event;
+    return for_each_core_type(*attr);
 }
 
 std::vector<EventDescription> EventEncoder::list() const {
     std::vector<EventDescription> events = generic_events();
     for (const Pmu& pmu : sources_.all()) {
         for (const std::string& name : pmu.is_system_wide() ? std::vector<std::string>() : pmu.event_names()) {
-            events.push_back({fmt::format("{}/{}/", pmu.name, name), "pmu", pmu.event_terms(name).value_or("")});
+            events.push_back(
+                {fmt::format("{}/{}/", pmu.name, name), EventKind::pmu, pmu.event_terms(name).value_or("")});
         }
     }
     const std::vector<EventDescription> vendor = libpfm_events();

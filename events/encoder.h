@@ -1,6 +1,6 @@
 #pragma once
 
-#include "events/selection.h"
+#include "events/event.h"
 #include "events/sysfs.h"
 
 namespace pmubench {

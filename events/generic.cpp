@@ -80,14 +80,6 @@ std::optional<std::uint64_t> cache_event_config(std::string_view name) {
     return *cache | operation.value_or(0) << 8 | result.value_or(0) << 16;
 }
 
-perf_event_attr generic_attr(perf_type_id type, std::uint64_t config) {
-    perf_event_attr attr{};
-    attr.size = sizeof attr;
-    attr.type = type;
-    attr.config = config;
-    return attr;
-}
-
 } // namespace
 
 std::optional<std::uint64_t> parse_code(std::string_view text, int base) {
@@ -104,17 +96,17 @@ std::optional<perf_event_attr> encode_generic(std::string_view name) {
     const std::string_view synonym = event_synonym(name);
     for (const GenericEvent& event : generic_event_table) {
         if (equals_ignoring_case(name, event.name) || synonym == event.name) {
-            return generic_attr(event.type, event.config);
+            return event_attr(event.type, event.config);
         }
     }
     if (name.starts_with("idle-cycles-")) {
         return encode_generic(fmt::format("stalled{}", name.substr(name.find('-'))));
     }
     if (const auto config = cache_event_config(name)) {
-        return generic_attr(PERF_TYPE_HW_CACHE, *config);
+        return event_attr(PERF_TYPE_HW_CACHE, *config);
     }
     if (const auto code = name.starts_with('r') ? parse_code(name.substr(1), 16) : std::nullopt) {
-        return generic_attr(PERF_TYPE_RAW, *code);
+        return event_attr(PERF_TYPE_RAW, *code);
     }
     return std::nullopt;
 }
@@ -123,7 +115,8 @@ std::vector<EventDescription> generic_events() {
     std::vector<EventDescription> events;
     events.reserve(generic_event_table.size());
     for (const GenericEvent& event : generic_event_table) {
-        events.push_back({event.name, event.type == PERF_TYPE_HARDWARE ? "hardware" : "software", event.description});
+        events.push_back({event.name, event.type == PERF_TYPE_HARDWARE ? EventKind::hardware : EventKind::software,
+                          event.description});
     }
     const std::array<const char*, 7> caches{"the L1 data cache",    "the L1 instruction cache", "the last-level cache",
                                             "the data TLB",         "the instruction TLB",      "the branch predictor",
@@ -133,9 +126,9 @@ std::vector<EventDescription> generic_events() {
         const bool only_read = prefix == "L1-icache" || prefix == "iTLB" || prefix == "branch";
         for (std::size_t operation = 0; operation < (only_read ? 1 : cache_operation_spellings.size()); ++operation) {
             const std::vector<std::string_view> words = split(cache_operation_spellings[operation], ' ');
-            events.push_back(
-                {fmt::format("{}-{}", prefix, words[1]), "cache", fmt::format("{} in {}", words[1], caches[cache])});
-            events.push_back({fmt::format("{}-{}-misses", prefix, words[0]), "cache",
+            events.push_back({fmt::format("{}-{}", prefix, words[1]), EventKind::cache,
+                              fmt::format("{} in {}", words[1], caches[cache])});
+            events.push_back({fmt::format("{}-{}-misses", prefix, words[0]), EventKind::cache,
                               fmt::format("{} that miss {}", words[1], caches[cache])});
         }
     }

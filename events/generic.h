@@ -1,19 +1,9 @@
 #pragma once
 
-#include <linux/perf_event.h>
-
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "events/description.h"
+#include "events/event.h"
 
 namespace pmubench {
-
-// An entry in a list of events.
-struct EventDescription {
-    std::string name, kind, description;
-};
 
 // The events that the kernel names itself: hardware, software and cache events, and raw codes (`r1a8`).
 std::optional<perf_event_attr> encode_generic(std::string_view name);

@@ -35,7 +35,8 @@ std::vector<EventDescription> libpfm_unit_masks(const pfm_event_info_t& event) {
         pfm_event_attr_info_t info{};
         info.size = sizeof info;
         if (pfm_get_event_attr_info(event.idx, i, PFM_OS_NONE, &info) == PFM_SUCCESS && info.type == PFM_ATTR_UMASK) {
-            masks.push_back({fmt::format("{}.{}", event.name, info.name), "vendor", info.desc ? info.desc : ""});
+            masks.push_back(
+                {fmt::format("{}.{}", event.name, info.name), EventKind::vendor, info.desc ? info.desc : ""});
         }
     }
     return masks;
@@ -108,7 +109,7 @@ std::vector<EventDescription> libpfm_events() {
             const std::vector<EventDescription> masks = libpfm_unit_masks(event);
             events.insert(events.end(), masks.begin(), masks.end());
             if (masks.empty()) {
-                events.push_back({event.name, "vendor", event.desc ? event.desc : ""});
+                events.push_back({event.name, EventKind::vendor, event.desc ? event.desc : ""});
             }
         }
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "events/selection.h"
+#include "events/event.h"
 
 namespace pmubench {
 

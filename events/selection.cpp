@@ -361,6 +361,15 @@ class EventSelector {
 
 } // namespace
 
+const Event* EventSelection::strict_leader_of(std::size_t event) const {
+    for (const EventGroup& group : groups) {
+        if (group.strict && std::find(group.members.begin() + 1, group.members.end(), event) != group.members.end()) {
+            return &events[group.members.front()];
+        }
+    }
+    return nullptr;
+}
+
 EventSelection select_events(const EventRequest& request, EventDictionary& dictionary) {
     return EventSelector(request, dictionary).select();
 }

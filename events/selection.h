@@ -1,26 +1,8 @@
 #pragma once
 
-#include "analysis/result.h"
-
-#include <linux/perf_event.h>
+#include "events/event.h"
 
 namespace pmubench {
-
-// What to hand to perf_event_open: the type, configs and exclusions. How to count is the collector's business.
-struct Encoding {
-    perf_event_attr attr{};
-    std::string pmu; // the core type on a hybrid CPU, else empty
-};
-
-struct Event {
-    std::string name;                // as the user or the preset spelled it
-    std::vector<Encoding> encodings; // one per core type on a hybrid CPU; none when this machine lacks the event
-    MetricInfo info;
-    double scale = 1;             // from a raw count to `info.unit`
-    bool named_by_user = false;   // with -e: failing to count it is a failure, not a note
-    bool explicit_levels = false; // has :u, :k or the like, so it is never narrowed to user space
-    bool needs_counter = false;   // occupies a hardware counter
-};
 
 // Indices into EventSelection::events, the leader first.
 struct EventGroup {
@@ -42,6 +24,9 @@ struct EventSelection {
     std::vector<EventGroup> groups; // braces and the inputs of each ratio; they may overlap
     std::vector<Definition> definitions;
     std::vector<Note> notes;
+
+    // Of the strict group that this event is a member of; null for a leader, and outside such groups.
+    const Event* strict_leader_of(std::size_t event) const;
 };
 
 // `root` stands before /sys and /proc. Unknown names and bad formulas are errors.

@@ -24,7 +24,7 @@ void write_event_list_json(std::ostream& out, const std::vector<ListedName>& nam
     json.key("rows").begin_array();
     for (const ListedName& listed : names) {
         json.begin_object().key("benchmark").null().key("labels").object(Labels{});
-        json.field("metric", listed.name).field("unit", unless_empty(listed.unit)).field("kind", listed.kind);
+        json.field("metric", listed.name).field("unit", unless_empty(listed.unit)).field("kind", name_of(listed.kind));
         json.field("status", name_of(listed.availability)).field("description", unless_empty(listed.description));
         json.field("formula", unless_empty(listed.formula)).key("events").begin_array();
         for (const std::string& event : listed.events) {
@@ -44,7 +44,7 @@ Row listed_name_row(const ListedName& listed, bool in_full) {
     std::vector<std::string> parts{listed.description};
     if (in_full) {
         parts.push_back(listed.formula == listed.description ? "" : listed.formula);
-        parts.push_back(listed.kind == "preset" ? "counts " + join(listed.events, ", ") : "");
+        parts.push_back(listed.kind == EventKind::preset ? "counts " + join(listed.events, ", ") : "");
         for (const Encoding& encoding : listed.encodings) {
             parts.push_back(fmt::format("type {}, config {:#x}", encoding.attr.type, encoding.attr.config));
         }
@@ -57,25 +57,26 @@ Row listed_name_row(const ListedName& listed, bool in_full) {
 }
 
 Document event_list_document(const std::vector<ListedName>& names, bool has_pattern) {
-    static const Labels titles{{"hardware", "Hardware events"},
-                               {"software", "Software events"},
-                               {"cache", "Cache events"},
-                               {"pmu", "Events that the kernel's drivers name"},
-                               {"vendor", "The CPU vendor's events"},
-                               {"named", "Events that preset files name for this CPU"},
-                               {"tracepoint", "Tracepoints"},
-                               {"event", "Event"},
-                               {"metric", "Derived metrics, for -M"},
-                               {"preset", "Presets, for -M"}};
+    static const std::map<EventKind, std::string> titles{
+        {EventKind::hardware, "Hardware events"},
+        {EventKind::software, "Software events"},
+        {EventKind::cache, "Cache events"},
+        {EventKind::pmu, "Events that the kernel's drivers name"},
+        {EventKind::vendor, "The CPU vendor's events"},
+        {EventKind::named, "Events that preset files name for this CPU"},
+        {EventKind::tracepoint, "Tracepoints"},
+        {EventKind::event, "Event"},
+        {EventKind::metric, "Derived metrics, for -M"},
+        {EventKind::preset, "Presets, for -M"}};
     Document document;
     for (auto next = names.begin(); next != names.end();) {
-        const std::string kind = next->kind;
+        const EventKind kind = next->kind;
         std::vector<Row> rows;
         for (; next != names.end() && next->kind == kind; ++next) {
             rows.push_back(listed_name_row(*next, has_pattern));
         }
         document.sections.push_back(
-            {value_of(titles, kind),
+            {titles.at(kind),
              Table::of({{"name"}, {"here", Heading::Kind::word}, {"description", Heading::Kind::prose}}, rows)});
     }
     if (!has_pattern) {

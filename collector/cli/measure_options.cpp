@@ -116,8 +116,12 @@ void MeasureSettings::save(const Result& result) const {
 ExitCode MeasureSettings::save_and_report(const Result& result, const std::function<ExitCode()>& report) const {
     try {
         save(result);
-    } catch (const Error&) {
-        report();
+    } catch (const Error& unsaved) {
+        try {
+            report();
+        } catch (const Error& unreported) {
+            throw Error(fmt::format("{}\n{}", unsaved.what(), unreported.what()));
+        }
         throw;
     }
     return report();

@@ -1,6 +1,7 @@
 #include "collector/cli/report_options.h"
 
 #include "analysis/io/file.h"
+#include "analysis/text.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -66,13 +67,22 @@ void OutputSettings::check(const std::vector<std::string>& results) const {
 
 void OutputSettings::emit(const Report& content, Console& console) const {
     // Files first: standard output may be a pipe that nobody reads to the end.
+    std::vector<std::string> failures;
     for (const std::string& path : exports) {
-        write_atomically(path, [&](std::ostream& out) { write_report(out, content, format_of_path(path), report); });
+        try {
+            write_atomically(path,
+                             [&](std::ostream& out) { write_report(out, content, format_of_path(path), report); });
+        } catch (const Error& error) { // on a full disk, standard output is the last place for the runs
+            failures.emplace_back(error.what());
+        }
     }
     ReportOptions shown = report;
     shown.colour = wants_colour(console.out_is_terminal);
     shown.columns = console.out_is_terminal ? terminal_columns(STDOUT_FILENO) : std::nullopt;
     write_report(console.out, content, format, shown);
+    if (!failures.empty()) {
+        throw Error(join(failures, "\n"));
+    }
 }
 
 } // namespace pmubench

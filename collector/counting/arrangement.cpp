@@ -45,9 +45,14 @@ class EventArranger {
     bool fits(const Units& units) const { return Layout(table_, units).fits(host_); }
     bool has_counter(std::size_t event) const { return table_.events[event].source == CountedEvent::Source::counter; }
     bool is_hardware(std::size_t event) const { return has_counter(event) && table_.events[event].event.needs_counter; }
+    // The user's :D asks for the same as a gate: never to take turns.
+    bool is_gated(std::size_t event) const {
+        const CountedEvent& counted = table_.events[event];
+        return counted.gated || counted.event.encodings.front().attr.pinned != 0;
+    }
     bool is_gated(const Unit& unit) const {
         return std::any_of(unit.events.begin(), unit.events.end(),
-                           [this](std::size_t event) { return table_.events[event].gated; });
+                           [this](std::size_t event) { return is_gated(event); });
     }
     const Unit* unit_of(std::size_t event) const {
         for (const Units* units : {&software_, &hardware_}) {
@@ -139,7 +144,7 @@ class EventArranger {
         for (const Unit& unit : hardware_) {
             Unit gated{.strict = unit.strict}, others;
             for (const std::size_t event : unit.events) {
-                (unit.strict || table_.events[event].gated ? gated : others).events.push_back(event);
+                (unit.strict || is_gated(event) ? gated : others).events.push_back(event);
             }
             units.insert(units.end(), {gated, others});
         }

@@ -6,11 +6,12 @@ CounterSet::CounterSet(Kernel& kernel, const CounterPlan& plan, pid_t task, Star
     for (const CounterGroup& group : plan) {
         int leader = -1;
         for (perf_event_attr attr : group.members) {
-            // Members follow their leader, and only a leader may be pinned.
+            // Members follow their leader, and only a leader may be pinned or exclusive.
             const bool leads = leader < 0;
             attr.disabled = leads;
             attr.enable_on_exec = leads && start == Start::on_exec;
             attr.pinned = leads && (group.pinned || attr.pinned != 0);
+            attr.exclusive = leads && attr.exclusive != 0;
             attr.inherit = 1;
             attr.read_format = count_format;
             const int descriptor = kernel.open(attr, task, -1, leader);

@@ -1,7 +1,7 @@
 #include "collector/counting/event_notes.h"
 
-#include "analysis/io/file.h"
 #include "analysis/text.h"
+#include "collector/counting/permission.h"
 
 #include <fmt/core.h>
 
@@ -17,8 +17,7 @@ constexpr const char* no_pmu_remedy = "--simulate counts instructions without th
 class EventNoteWriter {
   public:
     EventNoteWriter(const EventTable& table, const Host& host)
-        : table_(table), host_(host),
-          paranoid_(parse_number(read_setting(host.root + "/proc/sys/kernel/perf_event_paranoid").value_or(""))) {}
+        : table_(table), host_(host), permission_(table.privilege, host) {}
 
     std::vector<Note> write() {
         for (const CountedEvent& counted : table_.events) {
@@ -65,27 +64,7 @@ class EventNoteWriter {
         });
     }
 
-    bool has_pmu() const {
-        const Event cycles{.encodings = {{{.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES}}}};
-        return probe_event(cycles, host_).missing == Missing::none;
-    }
-
-    // Up to level 2, anyone may count user space.
-    bool is_blocked_otherwise() const { return table_.privilege == Privilege::none && paranoid_ <= 2; }
-
-    // Why perf_event refuses, and what to do.
-    std::string permission_remedy() const {
-        if (!paranoid_) {
-            return "this kernel or sandbox has no perf_event";
-        }
-        if (*paranoid_ > 1 && !is_blocked_otherwise()) {
-            return fmt::format("perf_event_paranoid is {:g}; run `sudo sysctl kernel.perf_event_paranoid=1`",
-                               *paranoid_);
-        }
-        return fmt::format("perf_event_paranoid is {:g}, so a container or a security policy forbids it; grant "
-                           "CAP_PERFMON (docker run --cap-add PERFMON)",
-                           *paranoid_);
-    }
+    bool has_pmu() const { return probe_pmu(host_).missing == Missing::none; }
 
     std::string why_absent(const CountedEvent& counted) const {
         if (counted.missing == Missing::not_counted) {
@@ -93,10 +72,13 @@ class EventNoteWriter {
                    "`sudo sysctl kernel.nmi_watchdog=0`";
         }
         if (counted.missing == Missing::not_permitted || counted.error == ENOSYS) {
-            return permission_remedy();
+            return permission_.remedy();
         }
         if (counted.event.needs_counter && !has_pmu()) {
             return fmt::format("this machine has no hardware counters, as in most virtual machines; {}", no_pmu_remedy);
+        }
+        if (counted.error == stuck_at_zero) {
+            return "its counter stays at 0, as under some hypervisors";
         }
         return fmt::format("this machine does not support it{}; `pmubench events` lists what works here",
                            counted.error == ENOENT ? "" : fmt::format(" ({})", std::strerror(counted.error)));
@@ -112,7 +94,7 @@ class EventNoteWriter {
         const std::string absent = left_out(Missing::none);
         const std::string from_usage = names_where(is_from_usage);
         advise("perf-refused", absent + from_usage,
-               fmt::format("no event can be opened: {}.{}{}", permission_remedy(),
+               fmt::format("no event can be opened: {}.{}{}", permission_.remedy(),
                            absent.empty() ? "" : fmt::format(" Not counted: {}.", absent),
                            from_usage.empty() ? "" : fmt::format(" From rusage: {}.", from_usage)));
     }
@@ -135,17 +117,19 @@ class EventNoteWriter {
     }
 
     void note_user_space() {
-        const std::string narrowed = names_where([](const CountedEvent& counted) { return counted.narrowed; });
+        const std::string narrowed =
+            names_where([](const CountedEvent& counted) { return counted.narrowed && !is_absent(counted); });
         const std::string refused = left_out(Missing::not_permitted);
         advise("user-space-only", narrowed + refused,
-               fmt::format("the kernel's share is not counted: {}.{}{}", permission_remedy(),
+               fmt::format("the kernel's share is not counted: {}.{}{}", permission_.remedy(),
                            narrowed.empty() ? "" : fmt::format(" User space only: {}.", narrowed),
                            refused.empty() ? "" : fmt::format(" Not counted: {}.", refused)));
     }
 
     void note_one_core_type() {
         const std::string partial = names_where([](const CountedEvent& counted) {
-            return counted.event.encodings.size() == 1 && !counted.event.encodings.front().pmu.empty();
+            return !is_absent(counted) && counted.event.encodings.size() == 1 &&
+                   !counted.event.encodings.front().pmu.empty();
         });
         advise("one-core-type", partial,
                fmt::format("only one core type of this hybrid CPU counts {}, and time on the other is filled in by "
@@ -155,7 +139,7 @@ class EventNoteWriter {
 
     const EventTable& table_;
     const Host& host_;
-    std::optional<double> paranoid_;
+    Permission permission_;
     std::vector<Note> notes_;
 };
 

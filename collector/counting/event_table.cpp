@@ -46,6 +46,19 @@ CountedEvent settle_event(const Event& event, const Event* leader, bool regions,
     return counted;
 }
 
+// Where not even cycles are counted, no other event's 0 means anything.
+void give_up_stuck_pmu(EventTable& table, const Host& host) {
+    const auto is_stuck = [](const CountedEvent& counted) { return counted.error == stuck_at_zero; };
+    if (std::any_of(table.events.begin(), table.events.end(), is_stuck) && probe_pmu(host).error == stuck_at_zero) {
+        for (CountedEvent& counted : table.events) {
+            if (counted.event.needs_counter && counted.source == EventSource::counter &&
+                counted.event.encodings.front().attr.type != PERF_TYPE_BREAKPOINT) {
+                counted.give_up(Missing::unsupported);
+            }
+        }
+    }
+}
+
 // The task clock runs through the kernel's time too, whichever levels it is opened for.
 CountedEvent region_cpu_time(const Host& host) {
     const Event clock{.name = metrics::cpu_time,
@@ -56,16 +69,6 @@ CountedEvent region_cpu_time(const Host& host) {
     counted.event.name = clock.name;
     counted.narrowed = false;
     return counted;
-}
-
-const Event* strict_leader_of(std::size_t event, const EventSelection& selection) {
-    for (const EventGroup& group : selection.groups) {
-        if (group.strict && !group.members.empty() &&
-            std::find(group.members.begin() + 1, group.members.end(), event) != group.members.end()) {
-            return &selection.events[group.members.front()];
-        }
-    }
-    return nullptr;
 }
 
 // Tells which events the value of a metric depends on.
@@ -148,11 +151,12 @@ EventTable make_event_table(const EventSelection& selection, const EventNeeds& n
     EventTable table{.groups = selection.groups, .privilege = probe_privilege(host)};
     for (std::size_t index = 0; index < selection.events.size(); ++index) {
         table.events.push_back(
-            settle_event(selection.events[index], strict_leader_of(index, selection), needs.regions, host));
+            settle_event(selection.events[index], selection.strict_leader_of(index), needs.regions, host));
     }
     if (needs.regions) {
         table.events.push_back(region_cpu_time(host));
     }
+    give_up_stuck_pmu(table, host);
     mark_gated_and_shown(table, selection, needs);
     return table;
 }

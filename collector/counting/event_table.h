@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collector/counting/probe.h"
+#include "events/selection.h"
 
 namespace pmubench {
 

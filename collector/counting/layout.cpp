@@ -37,7 +37,8 @@ void Layout::add_group(const Unit& unit, const std::string& core_type, const std
         for (const Encoding& encoding : table_->events[event].event.encodings) {
             if (encoding.pmu == core_type || encoding.pmu.empty()) {
                 group.members.push_back(encoding.attr);
-                owners_.push_back({is_copy ? std::nullopt : std::optional(event), unit.pinned});
+                owners_.push_back(
+                    {is_copy ? std::nullopt : std::optional(event), unit.pinned || group.members.front().pinned != 0});
             }
         }
     }

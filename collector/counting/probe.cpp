@@ -1,9 +1,9 @@
 #include "collector/counting/probe.h"
 
 #include "collector/counting/trial.h"
+#include "events/encoder.h"
 
 #include <algorithm>
-#include <cerrno>
 
 namespace pmubench {
 namespace {
@@ -26,6 +26,16 @@ bool happens_only_in_kernel(const perf_event_attr& attr) {
              attr.config == PERF_COUNT_SW_CGROUP_SWITCHES));
 }
 
+// Some hypervisors offer counters that never move. Only an event that all code causes can show that.
+bool is_stuck_at_zero(const Encoding& encoding, const Host& host) {
+    const perf_event_attr& attr = encoding.attr;
+    const std::uint64_t code = attr.config & PERF_HW_EVENT_MASK;
+    const bool always_happens = code == PERF_COUNT_HW_CPU_CYCLES || code == PERF_COUNT_HW_INSTRUCTIONS ||
+                                code == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+    return attr.type == PERF_TYPE_HARDWARE && always_happens && attr.exclude_user == 0 && attr.exclude_host == 0 &&
+           runs_without_counting(host, attr, encoding.pmu);
+}
+
 int try_opening(const Host& host, const std::vector<perf_event_attr>& group) {
     return opening_error(host, {{group}});
 }
@@ -40,17 +50,29 @@ std::vector<perf_event_attr> leading_part(const Probe& leader, const Encoding& m
     return {};
 }
 
+// 0, or the errno. The encoding is left in the form that opens.
+int try_encoding(Encoding& encoding, const Host& host, const Probe& leader) {
+    const int error = try_opening(host, {encoding.attr});
+    if (error != EINVAL && error != EOPNOTSUPP) {
+        return error == 0 && is_stuck_at_zero(encoding, host) ? stuck_at_zero : error;
+    }
+    std::vector<perf_event_attr> group = leading_part(leader, encoding);
+    group.push_back(encoding.attr);
+    if (group.size() > 1 && try_opening(host, group) == 0) {
+        return 0;
+    }
+    // Apple's cores cannot count in a virtual machine, and their driver wants to hear that this is not expected.
+    encoding.attr.exclude_guest = 1;
+    return encoding.attr.exclude_host == 0 && try_opening(host, {encoding.attr}) == 0 ? 0 : error;
+}
+
 Probe probe_as(const Event& event, const Host& host, const Probe& leader, bool narrowed) {
     Probe probe{.error = ENOENT, .narrowed = narrowed};
     for (Encoding encoding : event.encodings) {
         if (narrowed) {
             encoding.attr = for_user_space(encoding.attr);
         }
-        int error = try_opening(host, {encoding.attr});
-        if (std::vector<perf_event_attr> group = leading_part(leader, encoding); error == EINVAL && !group.empty()) {
-            group.push_back(encoding.attr);
-            error = try_opening(host, group);
-        }
+        const int error = try_encoding(encoding, host, leader);
         if (error == 0) {
             probe.encodings.push_back(encoding);
         } else if (!is_refusal(probe.error)) {
@@ -90,6 +112,10 @@ Probe probe_event(const Event& event, const Host& host, const Event* leader) {
     narrowed.narrowed = narrowed.missing == Missing::none;
     // A PMU that cannot tell user space from the kernel answers like this; with privilege it would count.
     return narrowed.error == EINVAL || narrowed.error == EOPNOTSUPP ? whole : narrowed;
+}
+
+Probe probe_pmu(const Host& host) {
+    return probe_event(EventEncoder(host.root).encode("cycles").value_or(Event{}), host);
 }
 
 std::size_t usable_counters(const Event& event, const Host& host) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "collector/kernel.h"
-#include "events/selection.h"
+#include "events/event.h"
+
+#include <cerrno>
 
 namespace pmubench {
 
@@ -10,6 +12,9 @@ std::string_view name_of(Privilege privilege);
 
 // What perf_event lets this process count, found by trying.
 Privilege probe_privilege(const Host& host = {});
+
+// Stands for the errno of an event that opens and runs, but never moves.
+inline constexpr int stuck_at_zero = ENODATA;
 
 // Whether and how an event can be counted here.
 struct Probe {
@@ -21,6 +26,9 @@ struct Probe {
 
 // An event that opens only in a group, such as Intel's top-down metrics, is given its leader.
 Probe probe_event(const Event& event, const Host& host = {}, const Event* leader = nullptr);
+
+// `cycles`, which every PMU has.
+Probe probe_pmu(const Host& host);
 
 // How many copies of a hardware event the PMU counts at once, found by trial; on a hybrid CPU, the least of any core
 // type. A generic `branch-misses` finds the general counters, since no fixed counter takes it. 0 if it does not open.

@@ -3,16 +3,12 @@
 #include "analysis/error.h"
 #include "analysis/io/file.h"
 #include "analysis/text.h"
+#include "events/sysfs.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace pmubench {
 namespace {
-
-std::string pmu_folder(const Host& host) {
-    return host.root + "/sys/bus/event_source/devices/";
-}
 
 int error_of_events(const CounterSet& counters) {
     errno = counters.error();
@@ -24,13 +20,13 @@ int error_of_events(const CounterSet& counters) {
     return counters.error();
 }
 
-bool all_run_together(Kernel& kernel, const CounterPlan& plan) {
+// What the groups count in a moment of this thread's life; nothing when they do not open.
+std::vector<Count> trial_counts(Kernel& kernel, const CounterPlan& plan) {
     CounterSet counters(kernel, plan, 0, CounterSet::Start::on_request);
     if (error_of_events(counters) != 0) {
-        return false;
+        return {};
     }
     counters.set_enabled(true);
-    // Groups that fit run from the moment they are enabled. Should a rotation come between, each has lost some time.
     std::vector<Count> counts;
     const auto has_no_time_yet = [](const Count& count) { return count.enabled_ns == 0; };
     for (int attempt = 0; attempt < 100; ++attempt) { // for a coarse clock
@@ -39,25 +35,43 @@ bool all_run_together(Kernel& kernel, const CounterPlan& plan) {
             break;
         }
     }
-    return std::all_of(counts.begin(), counts.end(), [](const Count& count) {
-        return count.running_ns > 0 && count.running_ns >= count.enabled_ns - count.enabled_ns / 20;
-    });
+    return counts;
+}
+
+// The same on one core type of a hybrid CPU. Nothing when this process may use none of its cores.
+std::optional<std::vector<Count>> trial_counts_on(const std::string& core_type, const Host& host,
+                                                  const CounterPlan& plan) {
+    if (core_type.empty()) {
+        return trial_counts(*host.kernel, plan);
+    }
+    const std::optional<Pmu> pmu = EventSources(host.root).find(core_type);
+    const std::string cpus = pmu ? read_setting(pmu->folder + "/cpus").value_or("") : "";
+    const std::optional<CpuSet> before = cpus.empty() ? std::nullopt : host.kernel->move_to(CpuSet::parse(cpus));
+    if (!before) {
+        return std::nullopt;
+    }
+    std::vector<Count> counts = trial_counts(*host.kernel, plan);
+    host.kernel->move_to(*before);
+    return counts;
 }
 
 } // namespace
 
 bool counted_at_once(const Host& host, const CounterPlan& plan, const std::string& core_type) {
-    const std::string cpus = core_type.empty() ? "" : read_setting(pmu_folder(host) + core_type + "/cpus").value_or("");
-    const std::optional<CpuSet> before = cpus.empty() ? std::nullopt : host.kernel->move_to(CpuSet::parse(cpus));
-    if (!core_type.empty() && !before) {
+    const std::optional<std::vector<Count>> counts = trial_counts_on(core_type, host, plan);
+    if (!counts) {
         // The command cannot run on these cores either, so all that matters is that the groups open.
         return opening_error(host, plan) == 0;
     }
-    const bool together = all_run_together(*host.kernel, plan);
-    if (before) {
-        host.kernel->move_to(*before);
-    }
-    return together;
+    // Groups that fit run from the moment they are enabled. Should a rotation come between, each has lost some time.
+    return !counts->empty() && std::all_of(counts->begin(), counts->end(), [](const Count& count) {
+        return count.running_ns > 0 && count.running_ns >= count.enabled_ns - count.enabled_ns / 20;
+    });
+}
+
+bool runs_without_counting(const Host& host, const perf_event_attr& attr, const std::string& core_type) {
+    const std::optional<std::vector<Count>> counts = trial_counts_on(core_type, host, {{{attr}}});
+    return counts && !counts->empty() && counts->front().running_ns > 0 && counts->front().value == 0;
 }
 
 int opening_error(const Host& host, const CounterPlan& plan) {
@@ -67,13 +81,10 @@ int opening_error(const Host& host, const CounterPlan& plan) {
 double rotation_interval_seconds(const Host& host) {
     constexpr double usual_milliseconds = 4; // one tick at 250 Hz
     double longest = 0;
-    std::error_code ignored;
-    for (const auto& pmu : std::filesystem::directory_iterator(pmu_folder(host), ignored)) {
-        const std::filesystem::path& path = pmu.path();
-        if (path.filename() == "cpu" || std::filesystem::exists(path / "cpus", ignored)) {
-            const std::string setting = read_setting(path / "perf_event_mux_interval_ms").value_or("");
-            longest = std::max(longest, parse_number(setting).value_or(0));
-        }
+    EventSources sources(host.root);
+    for (const Pmu& pmu : sources.cores()) {
+        const std::string setting = read_setting(pmu.folder + "/perf_event_mux_interval_ms").value_or("");
+        longest = std::max(longest, parse_number(setting).value_or(0));
     }
     return (longest > 0 ? longest : usual_milliseconds) / 1000;
 }

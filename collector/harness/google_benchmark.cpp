@@ -5,6 +5,7 @@
 #include "analysis/io/read.h"
 #include "analysis/statistics.h"
 #include "collector/shell_words.h"
+#include "collector/spawn/run_process.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,10 @@
 #include "collector/profile/profiler.h"
 
 #include "analysis/error.h"
+#include "collector/clock.h"
 #include "collector/counting/event_notes.h"
 #include "collector/profile/profile.h"
-#include "collector/spawn/launch.h"
+#include "collector/shuffle.h"
 
 #include <algorithm>
 #include <numeric>
@@ -18,9 +19,9 @@ constexpr std::size_t least_profiled_runs = 3;
 
 class ProfileRounds {
   public:
-    ProfileRounds(const std::vector<Measurement*>& sides, const MeasureOptions& options, std::uint64_t seed)
-        : sides_(sides), options_(options), plan_(plan_sampling(options.profile)), symbolizer_(options.profile.detail),
-          random_(seed) {
+    ProfileRounds(const std::vector<Measurement*>& sides, const Collector& collector, std::uint64_t seed)
+        : sides_(sides), options_(collector.options()), plan_(collector.sampling_plan()),
+          symbolizer_(options_.profile.detail), random_(seed) {
         for (const Measurement* side : sides) {
             profiles_.emplace_back(side->series().key, plan_);
         }
@@ -78,7 +79,7 @@ class ProfileRounds {
     bool sample_each_side() {
         std::vector<std::size_t> order(sides_.size());
         std::iota(order.begin(), order.end(), 0);
-        std::shuffle(order.begin(), order.end(), random_);
+        shuffle_repeatably(order, random_);
         return std::all_of(order.begin(), order.end(), [&](std::size_t side) {
             Sampler sampler(plan_);
             if (options_.regions) {
@@ -136,19 +137,11 @@ void Profiles::move_to(Result& result) {
     }
 }
 
-void check_profiling(const ProfileOptions& options, const Host& host) {
-    if (options.detail != ProfileDetail::none) {
-        plan_sampling(options, host);
-    } else if (!options.events.empty() || options.runs || options.frequency != ProfileOptions().frequency) {
-        throw Error(
-            "--profile-events, --profile-runs and --profile-frequency need --profile function or --profile line");
-    }
-}
-
-Profiles take_profiles(const std::vector<Measurement*>& sides, const MeasureOptions& options,
+Profiles take_profiles(const std::vector<Measurement*>& sides, const Collector& collector,
                        const ProgressListener& progress, std::uint64_t seed) {
     const auto is_sound = [](const Measurement* side) { return side->can_go_on() && side->series().failures.empty(); };
-    if (options.profile.detail == ProfileDetail::none || sides.empty() || !std::ranges::all_of(sides, is_sound)) {
+    if (collector.options().profile.detail == ProfileDetail::none || sides.empty() ||
+        !std::ranges::all_of(sides, is_sound)) {
         return {};
     }
     if (sides.front()->workload().per_iteration) {
@@ -156,7 +149,7 @@ Profiles take_profiles(const std::vector<Measurement*>& sides, const MeasureOpti
                            "the cases of a harness are not profiled, since slower code gets fewer iterations; profile "
                            "the program with --harness none and --benchmark_filter, and read the shares"}}};
     }
-    ProfileRounds rounds(sides, options, seed);
+    ProfileRounds rounds(sides, collector, seed);
     rounds.run(progress);
     return rounds.outcome();
 }

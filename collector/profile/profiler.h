@@ -19,12 +19,9 @@ struct Profiles {
     void move_to(Result& result);
 };
 
-// Throws what `take_profiles` would, before any time is spent on measuring.
-void check_profiling(const ProfileOptions& options, const Host& host);
-
 // Samples further runs of measurements whose counted runs are done, one of each per round in a shuffled order.
 // Does nothing unless the options ask for a profile.
-Profiles take_profiles(const std::vector<Measurement*>& sides, const MeasureOptions& options,
+Profiles take_profiles(const std::vector<Measurement*>& sides, const Collector& collector,
                        const ProgressListener& progress, std::uint64_t seed = 0);
 
 } // namespace pmubench

@@ -24,8 +24,8 @@ Coverage read_coverage(const Descriptor& descriptor) {
     return {values.count.running_ns, values.lost};
 }
 
-Descriptor open_on_cpu(const perf_event_attr& attr, pid_t process, int cpu) {
-    const int descriptor = system_kernel().open(attr, process, cpu, -1);
+Descriptor open_on_cpu(const Host& host, const perf_event_attr& attr, pid_t process, int cpu) {
+    const int descriptor = host.kernel->open(attr, process, cpu, -1);
     errno = descriptor < 0 ? -descriptor : 0;
     return Descriptor(std::max(descriptor, -1));
 }
@@ -37,10 +37,10 @@ Sampler::Sampler(const SamplingPlan& plan, std::size_t ring_bytes)
 
 // The kernel maps no ring for an inherited event unless it is bound to one CPU.
 void Sampler::attach(pid_t process) {
-    const auto online = read_setting("/sys/devices/system/cpu/online");
+    const auto online = read_setting(plan_.host.root + "/sys/devices/system/cpu/online");
     const std::vector<int> cpus = (online ? CpuSet::parse(*online) : CpuSet::of_this_thread()).numbers();
     for (const int cpu : cpus) {
-        if (!trackers_.emplace_back(open_on_cpu(plan_.tracker, process, cpu))) {
+        if (!trackers_.emplace_back(open_on_cpu(plan_.host, plan_.tracker, process, cpu))) {
             throw Error::from_errno(fmt::format("cannot sample on CPU {}", cpu), ExitCode::failed);
         }
     }
@@ -65,10 +65,13 @@ bool Sampler::map_rings() {
 
 void Sampler::open_event(std::size_t event, pid_t process, const std::vector<int>& cpus) {
     const SampledEvent& sampled = plan_.events[event];
-    for (std::size_t slot = 0; slot < cpus.size(); ++slot) {
-        for (const perf_event_attr& attr : sampled.attrs) {
-            Descriptor descriptor = open_on_cpu(attr, process, cpus[slot]);
-            if (!descriptor && (errno == ENOENT || errno == EINVAL) && attr.type != PERF_TYPE_SOFTWARE) {
+    for (perf_event_attr attr : sampled.attrs) {
+        if (attr.freq != 0) { // each sample tells its own period
+            attr.sample_freq = allowed_frequency(attr.sample_freq, plan_.host);
+        }
+        for (std::size_t slot = 0; slot < cpus.size(); ++slot) {
+            Descriptor descriptor = open_on_cpu(plan_.host, attr, process, cpus[slot]);
+            if (!descriptor && errno == ENOENT && attr.type != PERF_TYPE_SOFTWARE) {
                 continue; // this CPU is of another core type
             }
             std::uint64_t id = 0;

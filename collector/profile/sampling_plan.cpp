@@ -4,7 +4,7 @@
 #include "analysis/io/file.h"
 #include "analysis/text.h"
 #include "collector/counting/event_table.h"
-#include "collector/counting/probe.h"
+#include "collector/counting/permission.h"
 #include "collector/profile/records.h"
 
 #include <algorithm>
@@ -17,11 +17,6 @@ namespace pmubench {
 namespace {
 
 constexpr std::uint64_t format_lost_samples = 1U << 4; // PERF_FORMAT_LOST, which older headers lack
-
-bool is_clock_attr(const perf_event_attr& attr) {
-    return attr.type == PERF_TYPE_SOFTWARE &&
-           (attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK);
-}
 
 // 0, or the errno.
 int trial_open_error(const perf_event_attr& attr, const Host& host) {
@@ -60,11 +55,11 @@ perf_event_attr tracker_attr(const Host& host) {
 
 class SamplingPlanner {
   public:
-    SamplingPlanner(const ProfileOptions& options, const Host& host) : host_(host), frequency_(options.frequency) {
+    SamplingPlanner(const ProfileOptions& options, const Host& host)
+        : host_(host), frequency_(allowed_frequency(options.frequency, host)) {
+        plan_.host = host;
         plan_.tracker = tracker_attr(host);
-        const auto limit = parse_number(kernel_setting("perf_event_max_sample_rate"));
-        if (limit && *limit >= 1 && *limit < static_cast<double>(frequency_)) {
-            frequency_ = static_cast<std::size_t>(*limit);
+        if (frequency_ < options.frequency) {
             plan_.notes.push_back(
                 {"sample-rate",
                  fmt::format("sampled at {} Hz, the most that kernel.perf_event_max_sample_rate allows", frequency_),
@@ -94,10 +89,6 @@ class SamplingPlanner {
     }
 
   private:
-    std::string kernel_setting(const std::string& name) const {
-        return read_setting(host_.root + "/proc/sys/kernel/" + name).value_or("unknown");
-    }
-
     Event event_named(const std::string& name) const { return select_events({{name}}, host_.root).events.at(0); }
 
     bool lead_with(bool (*suits)(const SampledEvent&)) {
@@ -114,7 +105,7 @@ class SamplingPlanner {
         const bool comes_in_bursts =
             attr.type == PERF_TYPE_SOFTWARE || attr.type == PERF_TYPE_TRACEPOINT || attr.type == PERF_TYPE_BREAKPOINT;
         attr.freq = 0;
-        if (is_clock_attr(attr)) {
+        if (is_clock(attr)) {
             attr.sample_period = std::uint64_t{1'000'000'000} / frequency_;
         } else if (comes_in_bursts) { // the kernel's guess at a period would lag behind, so each one is taken
             attr.sample_period = 1;
@@ -135,7 +126,7 @@ class SamplingPlanner {
         sampled = {probe.narrowed ? narrowed_name(event.name) : event.name, event.info, event.scale};
         for (const Encoding& encoding : probe.encodings) {
             const perf_event_attr& attr = sampled.attrs.emplace_back(sampling_attr(encoding.attr));
-            sampled.is_clock = is_clock_attr(attr);
+            sampled.is_clock = is_clock(attr);
             sampled.user_only = attr.exclude_kernel != 0;
             if (const int error = trial_open_error(attr, host_); error != 0) {
                 return error;
@@ -151,8 +142,7 @@ class SamplingPlanner {
             return sampled;
         }
         const std::string cause = error == EACCES || error == EPERM
-                                      ? fmt::format("not permitted, with kernel.perf_event_paranoid at {}",
-                                                    kernel_setting("perf_event_paranoid"))
+                                      ? Permission(probe_privilege(host_), host_).remedy()
                                       : fmt::format("this machine does not support it ({})", std::strerror(error));
         throw Error(fmt::format("cannot sample '{}': {}; `pmubench doctor` tells what would help", event.name, cause),
                     ExitCode::failed);
@@ -164,6 +154,12 @@ class SamplingPlanner {
 };
 
 } // namespace
+
+std::uint64_t allowed_frequency(std::uint64_t wanted, const Host& host) {
+    const std::string limit = read_setting(host.root + "/proc/sys/kernel/perf_event_max_sample_rate").value_or("");
+    const auto most = static_cast<std::uint64_t>(parse_number(limit).value_or(0));
+    return most > 0 ? std::min(wanted, most) : wanted;
+}
 
 SamplingPlan plan_sampling(const ProfileOptions& options, const Host& host) {
     return SamplingPlanner(options, host).plan(options.events);

@@ -2,7 +2,7 @@
 
 #include "collector/kernel.h"
 #include "collector/profile/options.h"
-#include "events/selection.h"
+#include "events/event.h"
 
 namespace pmubench {
 
@@ -19,7 +19,11 @@ struct SamplingPlan {
     std::vector<SampledEvent> events; // the first tells where the time goes
     perf_event_attr tracker{};        // counts nothing; owns a CPU's ring and reports mappings, forks and exits
     std::vector<Note> notes;
+    Host host;
 };
+
+// The kernel refuses more than its limit, and lowers that by itself when samples take too long.
+std::uint64_t allowed_frequency(std::uint64_t wanted, const Host& host);
 
 // Finds out by trial what can be sampled here. What was asked for and cannot be is an error.
 SamplingPlan plan_sampling(const ProfileOptions& options, const Host& host = {});

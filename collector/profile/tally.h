@@ -40,7 +40,6 @@ class Tallier {
     // What one visit to every ring found, in any order. The records are used up.
     void add_round(std::vector<Record>& records);
     Tally finish();
-    std::size_t live_processes() const { return processes_.size(); }
 
   private:
     struct Source {

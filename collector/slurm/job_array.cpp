@@ -3,8 +3,8 @@
 #include "analysis/error.h"
 #include "analysis/text.h"
 #include "collector/interrupt.h"
-#include "collector/process.h"
 #include "collector/shell_words.h"
+#include "collector/spawn/run_process.h"
 
 #include <fmt/core.h>
 

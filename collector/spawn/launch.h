@@ -1,16 +1,10 @@
 #pragma once
 
+#include "collector/clock.h"
 #include "collector/counting/counter_set.h"
 #include "collector/process.h"
 
-#include <chrono>
-
 namespace pmubench {
-
-using Clock = std::chrono::steady_clock;
-inline double seconds_between(Clock::time_point start, Clock::time_point end) {
-    return std::chrono::duration<double>(end - start).count();
-}
 
 // The named pipes through which a program marks its regions.
 struct RegionPipes {

@@ -1,6 +1,6 @@
 #include "collector/spawn/orphans.h"
 
-#include "collector/spawn/launch.h"
+#include "collector/clock.h"
 
 #include <dirent.h>
 #include <sys/wait.h>
@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <set>
+#include <vector>
 
 namespace pmubench {
 namespace {

@@ -108,7 +108,7 @@ class LaunchFollower {
 
     void keep(const std::string& text, std::string& kept, std::ostream& echo) {
         if (launch_.process.show_output) {
-            echo << text << std::flush;
+            (echo << text << std::flush).clear(); // if the report fails too, it gives the cause
         }
         if (kept.size() + text.size() > captured_output_limit) {
             kept.erase(0, captured_output_limit / 2);
@@ -126,8 +126,9 @@ class LaunchFollower {
         }
         output_.error_tail = std::move(last.output.error_tail);
         last.output = std::move(output_);
-        if (interrupt_count() > interrupts_before_ && !last.ending.succeeded()) {
-            last.ending = {Ending::Kind::interrupted}; // a batch system signals every process of the job at once
+        // A batch system signals every process of the job at once, and a command may answer by exiting with 0.
+        if (interrupt_count() > interrupts_before_ && (!last.ending.succeeded() || !launch_.plans.empty())) {
+            last.ending = {Ending::Kind::interrupted};
         } else if (last.ending.kind == Ending::Kind::interrupted && !interrupted()) {
             record_interrupt();
         }
@@ -190,7 +191,11 @@ void Spawner::stop() {
 }
 
 std::vector<Execution> Spawner::run(Launch launch, Observer* observer) {
-    start();
+    try {
+        start();
+    } catch (const Error&) { // for a clean-up, say, which must not take the finished runs with it
+        return {Execution{.ending = {Ending::Kind::not_started, errno, Ending::Step::create_process}}};
+    }
     catch_interrupts();
     const int interrupts_before = launch.after_interrupt ? interrupt_count() : 0;
     if (interrupt_count() > interrupts_before) {

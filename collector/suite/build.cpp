@@ -2,6 +2,7 @@
 
 #include "analysis/io/text_input.h"
 #include "collector/shell_words.h"
+#include "collector/spawn/run_process.h"
 
 #include <fmt/core.h>
 

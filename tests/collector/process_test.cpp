@@ -1,4 +1,4 @@
-#include "collector/process.h"
+#include "collector/spawn/run_process.h"
 
 #include "analysis/report/width.h"
 #include "collector/cli/progress_bar.h"

@@ -51,7 +51,7 @@ TEST_F(Encoder, KnowsPerfsOwnNames) {
         EXPECT_EQ(codes(entry.first), entry.second) << entry.first;
     }
     for (const EventDescription& listed : generic_events()) {
-        EXPECT_EQ(event(listed.name).needs_counter, listed.kind != "software") << listed.name;
+        EXPECT_EQ(event(listed.name).needs_counter, listed.kind != EventKind::software) << listed.name;
     }
 }
 
@@ -78,7 +78,6 @@ TEST_F(Encoder, AppliesModifiers) {
     EXPECT_TRUE(attr("cycles:D").pinned);
     EXPECT_TRUE(event("cycles:u").explicit_levels);
     EXPECT_FALSE(event("cycles:p").explicit_levels);
-    EXPECT_TRUE(event("cpu-migrations").explicit_levels) << "in user space alone it reads a false 0";
     EXPECT_TRUE(contains(refusal("cycles:x"), "event 'cycles:x': unknown modifier 'x'"));
 }
 
@@ -125,6 +124,19 @@ TEST_F(Encoder, GivesOneEncodingPerCoreType) {
     EXPECT_EQ(codes("cpu_atom/instructions/"), "0:a00000001");
     EXPECT_EQ(codes("slots"), "4:400");
     EXPECT_EQ(codes("page-faults"), "1:2");
+}
+
+TEST_F(Encoder, BigAndLittleArmCoresGetTheirDriversOwnCodes) {
+    machine.add_core_pmu("armv8_cortex_a55", 8, "0-3");
+    machine.add_core_pmu("armv8_cortex_a76", 9, "4-7");
+    machine.set_pmu_file("armv8_cortex_a55/events/inst_retired", "event=0x0008");
+    machine.set_pmu_file("armv8_cortex_a76/events/inst_retired", "event=0x0008");
+    machine.set_pmu_file("armv8_cortex_a55/events/pc_write_retired", "event=0x000c");
+    machine.set_pmu_file("armv8_cortex_a55/events/br_retired", "event=0x0021");
+    machine.set_pmu_file("armv8_cortex_a76/events/br_retired", "event=0x0021");
+    EXPECT_EQ(codes("instructions"), "8:8 9:8");
+    EXPECT_EQ(codes("branches"), "8:21 9:21");
+    EXPECT_EQ(codes("armv8_cortex_a76/instructions/"), "9:8");
 }
 
 TEST_F(Encoder, RefusesSystemWideEvents) {

@@ -1,6 +1,7 @@
 #include "analysis/derive.h"
 #include "analysis/statistics.h"
 #include "events/dictionary.h"
+#include "events/selection.h"
 #include "tests/events/fake_machine.h"
 
 namespace pmubench::test {
@@ -42,7 +43,8 @@ class Presets : public testing::Test {
             EXPECT_TRUE(selection.notes.empty() || preset.name == "topdown") << id << ' ' << preset.name;
         }
         for (const EventDescription& event : dictionary.events()) {
-            EXPECT_FALSE(event.kind == "named" && encode_generic(event.name)) << event.name << " is hidden by perf's";
+            EXPECT_FALSE(event.kind == EventKind::named && encode_generic(event.name))
+                << event.name << " is hidden by perf's";
         }
     }
 

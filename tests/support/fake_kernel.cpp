@@ -69,7 +69,8 @@ int FakeKernel::open(const perf_event_attr& attr, pid_t /*task*/, int /*cpu*/, i
         return core != nullptr && !is_fake_software(member->attr) && core_of(member->attr) != core;
     });
     group.push_back(&counter);
-    if (mixes_cores || (leader >= 0 && attr.pinned != 0) || (core != nullptr && !fit(group, core->counters))) {
+    if (mixes_cores || (leader >= 0 && (attr.pinned != 0 || attr.exclusive != 0)) ||
+        (core != nullptr && !fit(group, core->counters))) {
         return -EINVAL;
     }
     counter.due = attr.enable_on_exec != 0;

@@ -76,6 +76,8 @@ TEST_F(Availability, AContainerGetsItsOwnRemedy) {
     run();
     EXPECT_EQ(result.notes.size(), 1U);
     EXPECT_TRUE(contains(note("perf-refused"), "CAP_PERFMON"));
+    options.profile.detail = ProfileDetail::function;
+    EXPECT_TRUE(contains(error_of([&] { run(); }), "CAP_PERFMON"));
 }
 
 TEST_F(Availability, EachErrnoKeepsItsMeaningAndZeroStaysZero) {
@@ -88,6 +90,40 @@ TEST_F(Availability, EachErrnoKeepsItsMeaningAndZeroStaysZero) {
         EXPECT_EQ(of("r102").mean, 0);
         EXPECT_TRUE(measuring_failed(result));
     }
+}
+
+TEST_F(Availability, CountersThatNeverMoveAreNoPmu) {
+    kernel.rate = [](std::uint64_t, std::size_t) { return 0; };
+    run();
+    EXPECT_TRUE(contains(note("no-pmu"), "instructions"));
+    EXPECT_FALSE(has_column("instructions"));
+    EXPECT_FALSE(has_column("cache-misses"));
+    EXPECT_EQ(of("page-faults").mean, 0);
+
+    kernel.rate = [](std::uint64_t code, std::size_t) { return code == PERF_COUNT_HW_CPU_CYCLES ? 100 : 0; };
+    run("branches,cache-misses,instructions:k");
+    EXPECT_TRUE(contains(note("event-unavailable"), "branches cannot be counted: its counter stays at 0"));
+    EXPECT_EQ(of("cache-misses").mean, 0);
+    EXPECT_EQ(of("instructions:k").mean, 0);
+}
+
+TEST_F(Availability, ADriverMayInsistOnLeavingOutGuests) {
+    be_ordinary_user(2);
+    for (const int error : {EINVAL, EOPNOTSUPP}) {
+        kernel.refuse = [error](const perf_event_attr& attr, bool) {
+            return attr.type == PERF_TYPE_HARDWARE && attr.exclude_guest == 0 ? error : 0;
+        };
+        run("instructions,cycles:G");
+        EXPECT_EQ(of("instructions:u").mean, 1200);
+        EXPECT_FALSE(of("cycles:G").mean);
+    }
+}
+
+TEST_F(Availability, AnEventForRootAloneIsNotBlamedOnAContainer) {
+    be_ordinary_user(1);
+    kernel.refuse = [](const perf_event_attr& attr, bool) { return attr.config == 0x20003c ? EACCES : 0; };
+    run("r20003c");
+    EXPECT_TRUE(contains(note("event-unavailable"), "for root"));
 }
 
 TEST_F(Availability, AnEventThatNeedsALeaderIsTriedWithIt) {

@@ -135,6 +135,22 @@ TEST_F(Scheduling, APinnedEventThatLosesItsCounterDoesNotPassForWhole) {
     EXPECT_EQ(of("instructions").mean, whole_fake_count);
 }
 
+TEST_F(Scheduling, AnEventThatTheUserPinsIsKeptWholeOrShownAsEvicted) {
+    options.schedule = Schedule::multiplex;
+    run(raw_events(6) + ",r200:D");
+    EXPECT_EQ(series().rotation, 6U);
+    EXPECT_EQ(of("r200:D").multiplex, 1);
+    kernel.evict_pinned_at = 3;
+    run(raw_events(6) + ",r200:D");
+    EXPECT_EQ(of("r200:D").mean, whole_fake_count);
+    EXPECT_EQ(of("r200:D").multiplex, 0.25);
+}
+
+TEST_F(Scheduling, OnlyTheLeaderOfAGroupIsExclusive) {
+    run("{r101,r102}:e");
+    EXPECT_EQ(of("r102:e").mean, whole_fake_count);
+}
+
 TEST_F(Scheduling, TheInputsOfARatioSeeTheSameSlices) {
     options.schedule = Schedule::multiplex;
     kernel.rate = [](std::uint64_t config, std::size_t tick) {
@@ -232,6 +248,12 @@ TEST_F(HybridScheduling, ACoreTypeThatWasNeverUsedTakesNothingAway) {
     run("instructions");
     EXPECT_EQ(of("instructions").mean, 900);
     EXPECT_EQ(of("instructions").multiplex, 1);
+}
+
+TEST_F(HybridScheduling, CountersThatNeverMoveAreFoundOnEachCoreType) {
+    kernel.rate = [](std::uint64_t, std::size_t) { return 0; };
+    run("instructions");
+    EXPECT_EQ(of("instructions").missing, Missing::unsupported);
 }
 
 TEST_F(HybridScheduling, TheSmallerCoreSetsTheCapacity) {

@@ -115,5 +115,23 @@ TEST(Sampler, SamplesLostToARingThatStaysFullAreCounted) {
     EXPECT_NEAR(kept + static_cast<double>(run.coverage[1].lost), 8100, 100);
 }
 
+TEST(Sampler, FollowsALimitThatTheKernelHasLoweredSinceThePlan) {
+    SamplingPlan plan;
+    try {
+        plan = plan_sampling({ProfileDetail::function, {"page-faults:u"}});
+    } catch (const Error& error) {
+        GTEST_SKIP() << error.what();
+    }
+    perf_event_attr& faults = plan.events.back().attrs.front();
+    faults.freq = 1;
+    faults.sample_freq = 2'000'000'000;
+    faults.sample_type |= PERF_SAMPLE_PERIOD;
+    Collector collector({.warmup = 0});
+    Measurement measurement(collector, {.key = {"true"}, .command = {"true"}});
+    Sampler sampler(plan);
+    ASSERT_TRUE(measurement.start() && measurement.run_observed(sampler));
+    EXPECT_GT(sampler.finish().coverage.back().running_ns, 0U);
+}
+
 } // namespace
 } // namespace pmubench::test

@@ -70,15 +70,13 @@ TEST(Tally, GeneratedCodeIsOnePlaceAndRegionsAreRespected) {
 }
 
 TEST(Tally, AProcessIsForgottenWithItsLastThread) {
-    Tallier tallier(1);
-    const auto live_after = [&](std::vector<Record> records) {
-        tallier.add_round(records);
-        tallier.add_round(records);
-        return tallier.live_processes();
-    };
-    EXPECT_EQ(live_after({{1, 5, ExecRecord{}}, {2, 5, ForkRecord{5}}, {3, 6, ForkRecord{5}}}), 2);
-    EXPECT_EQ(live_after({{4, 5, ExitRecord{}}, {5, 6, ExitRecord{}}}), 1);
-    EXPECT_EQ(live_after({{6, 5, ExitRecord{}}}), 0);
+    EXPECT_EQ(tally_rounds({{{1, 5, MappingRecord{100, 50, 0, "/app"}},
+                             {2, 5, ForkRecord{5}},
+                             {3, 5, ExitRecord{}},
+                             {4, 5, SampleRecord{1, 101}},
+                             {5, 5, ExitRecord{}},
+                             {6, 5, SampleRecord{1, 101}}}}),
+              (TalliedPlaces{{"/app+1", 10}, {"[unknown]+0", 10}}));
 }
 
 } // namespace

@@ -68,6 +68,24 @@ TEST_F(UnrulyCommands, ASignalToTheWholeJobIsNoFailureOfTheCommand) {
     EXPECT_EQ(done.json().row("exec-status")["state"].text(), "pass");
 }
 
+TEST_F(UnrulyCommands, ARunThatAnInterruptCutShortDoesNotCountEvenIfItExitsWell) {
+    sandbox.write("quit", count_executions() + "[ $n -lt 3 ] || kill -TERM $(cut -d' ' -f4 /proc/$PPID/stat)");
+    const Finished done = run("--warmup 0 -- sh quit");
+    EXPECT_EQ(done.status, 130);
+    EXPECT_EQ(done.json().row("wall-time")["n"].number(), 2);
+}
+
+TEST_F(UnrulyCommands, ACleanUpThatCannotStartKeepsTheRuns) {
+    if (is_sanitized || !is_installed("prlimit")) {
+        GTEST_SKIP() << "needs prlimit, and UBSan needs free descriptors";
+    }
+    sandbox.write("starve", "prlimit --nofile=3: --pid $(cut -d' ' -f4 /proc/$PPID/stat)");
+    const Finished done = run("-r 3 --cleanup true -- sh starve");
+    EXPECT_EQ(done.status, 3);
+    EXPECT_TRUE(contains(done.json().note("run-failed"), "Too many open files"));
+    EXPECT_EQ(done.json().row("wall-time")["n"].number(), 3);
+}
+
 TEST_F(UnrulyCommands, NohupIsRespected) {
     const Finished done = disturb("kill -HUP $pid; echo exit 0 > hang; kill $(cut -d' ' -f1 pids)", "nohup");
     EXPECT_EQ(done.status, 0) << done.out;
@@ -140,8 +158,10 @@ TEST_F(UnrulyCommands, AnyDescriptorLimitGivesAResultOrItsCause) {
 
 TEST_F(UnrulyCommands, AFullDiskStillGetsItsReport) {
     const Finished done = sandbox.shell("echo earlier > out.json; (ulimit -f 1; pmubench run -r 50 -o out.json "
-                                        "--format json -- true; echo $? >&2) | cat");
+                                        "--export out.html --format json -- true; echo $? >&2) | cat");
     EXPECT_TRUE(done.err.ends_with("\n2\n")) << done.err;
+    EXPECT_TRUE(contains(done.err, "out.json"));
+    EXPECT_TRUE(contains(done.err, "out.html"));
     EXPECT_EQ(done.json().row("wall-time")["n"].number(), 50);
     EXPECT_EQ(sandbox.read("out.json"), "earlier\n");
 }
@@ -156,6 +176,79 @@ TEST_F(UnrulyCommands, AClosedOutputLosesNoRun) {
 TEST_F(UnrulyCommands, AnIgnoredChildSignalDoesNotHideTheEnding) {
     EXPECT_EQ(sandbox.shell("env --ignore-signal=CHLD pmubench run -r 2 -- true").status, 0);
 }
+
+// The other ways to measure, each with the script "unruly". The first `calm` executions finish two runs of each side.
+struct MeasuringWay {
+    std::string name, arguments;
+    int calm = 2;
+};
+
+std::ostream& operator<<(std::ostream& out, const MeasuringWay& way) {
+    return out << way.name;
+}
+
+class UnrulyEverywhere : public RunTest, public testing::WithParamInterface<MeasuringWay> {
+  protected:
+    void SetUp() override {
+        if (GetParam().name == "profile" && probe_privilege() == Privilege::none) {
+            GTEST_SKIP() << "perf_event is refused";
+        }
+        const std::string suite = "[[benchmark]]\nname = 'unruly'\ncommand = 'sh unruly'\n";
+        sandbox.write("plain.toml", suite);
+        sandbox.write("extract.toml", suite + "[[benchmark.extract]]\nmetric = 'answer'\npattern = 'is (\\d+)'\n");
+    }
+
+    Finished measure(const std::string& misdeed, const std::string& redirection = "") const {
+        sandbox.write("unruly", count_executions() + "[ $n != " + std::to_string(GetParam().calm + 1) +
+                                    " ] || { echo $$ >> pids; " + misdeed + "; }; echo; echo it is 42");
+        return sandbox.shell("rm -f executions out.json*; env --default-signal pmubench " + GetParam().arguments +
+                             " -o out.json --warmup 0 " + (GetParam().name == "profile" ? "-- sh unruly" : "") +
+                             redirection);
+    }
+
+    void expect_two_runs_and_no_survivor() const {
+        EXPECT_GE(saved("out.json").series.at(0).find("wall-time")->values().size(), 2U);
+        EXPECT_EQ(survivors(), "");
+    }
+};
+
+TEST_P(UnrulyEverywhere, ASignalEndsACommandThatIgnoresIt) {
+    for (const std::string name : {"TERM", "HUP"}) {
+        EXPECT_EQ(
+            measure("trap '' TERM HUP; kill -" + name + " $(cut -d' ' -f4 /proc/$PPID/stat); exec sleep 100").status,
+            130);
+        expect_two_runs_and_no_survivor();
+    }
+}
+
+TEST_P(UnrulyEverywhere, AStoppedCommandFails) {
+    EXPECT_NE(measure("kill -STOP $$").status, 0);
+    EXPECT_TRUE(contains(sandbox.read("out.json"), "stopped by SIGSTOP"));
+    expect_two_runs_and_no_survivor();
+}
+
+TEST_P(UnrulyEverywhere, ThreadsFloodsAndAFullOutputLoseNothing) {
+    const Finished done = measure(
+        workload_path("many_threads") + " 1000; head -c 80M /dev/zero; head -c 80M /dev/zero >&2", " > /dev/full");
+    EXPECT_EQ(done.status, 2);
+    EXPECT_TRUE(contains(done.err, "No space left"));
+    EXPECT_FALSE(contains(sandbox.read("out.json"), "cause"));
+    expect_two_runs_and_no_survivor();
+}
+
+TEST_P(UnrulyEverywhere, NoDescriptorOfOursReachesACommand) {
+    const std::string list = "ls /proc/self/fd > ";
+    sandbox.shell(list + "inherited");
+    measure(list + "found");
+    EXPECT_EQ(sandbox.read("found"), sandbox.read("inherited"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Ways, UnrulyEverywhere,
+                         testing::Values(MeasuringWay{"ab", "ab -r 3 'sh unruly 1' 'sh unruly 2'", 4},
+                                         MeasuringWay{"suite", "run -r 3 --suite plain.toml"},
+                                         MeasuringWay{"extract", "run -r 3 --suite extract.toml"},
+                                         MeasuringWay{"profile", "run -r 2 --profile function"}),
+                         testing::PrintToStringParamName());
 
 } // namespace
 } // namespace pmubench::test
