@@ -1,0 +1,76 @@
+// The small parsers. An input's first letter chooses one.
+#include "analysis/io/variability.h"
+#include "analysis/io/written_number.h"
+#include "analysis/text.h"
+#include "analysis/timestamp.h"
+#include "collector/cpu_set.h"
+#include "collector/harness/simulation.h"
+#include "collector/shell_words.h"
+#include "collector/suite/journal.h"
+#include "collector/suite/sweep.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <cmath>
+
+namespace pmubench {
+namespace {
+
+void fuzz_words(std::string_view text) {
+    const std::vector<std::string> words = split_words(text);
+    require_no_error([&] { require(split_words(quote_words(words)) == words, "quoted words read back"); });
+}
+
+void fuzz_time(std::string_view text) {
+    const std::int64_t time = parse_time(text);
+    require_no_error([&] { require(parse_time(format_time(time)) == time, "a time reads back"); });
+}
+
+void fuzz_number(std::string_view text) {
+    const auto written = parse_written_number(text);
+    require(!written || std::isfinite(written->value(DecimalMark::comma)), "a number is finite");
+    if (const auto plain = parse_number(text)) {
+        require(parse_ungrouped_number(text) == plain, "a plain number keeps its value");
+        require(!written || !written->suffix.empty() || written->with_point == plain, "so does a written one");
+    }
+}
+
+void fuzz_cpus(std::string_view text) {
+    const CpuSet cpus = CpuSet::parse(text);
+    require(cpus.empty() == cpus.numbers().empty(), "a set's CPUs are listed");
+}
+
+void fuzz_placeholders(std::string_view text) {
+    Labels values;
+    for (const std::string& name : placeholder_names(text)) {
+        values.emplace(name, "it's \"{a}\"");
+    }
+    fill_placeholders(text, values);
+    fill_shell_placeholders(text, values);
+}
+
+void fuzz_variability(std::string_view text) {
+    GateOptions options;
+    read_variability(file_holding(text), options);
+}
+
+} // namespace
+
+void fuzz(std::string_view input) {
+    const std::string_view text = input.substr(input.empty() ? 0 : 1);
+    switch (input.empty() ? '\0' : input.front()) {
+    case 'c': fuzz_cpus(text); break;
+    case 'g': parse_cachegrind_totals(text); break;
+    case 'j': Journal::read(file_holding(text), "f"); break;
+    case 'l': split_list(text); break;
+    case 'n': fuzz_number(text); break;
+    case 'p': fuzz_placeholders(text); break;
+    case 's': parse_sweep_parameter(text); break;
+    case 't': fuzz_time(text); break;
+    case 'u': require(valid_utf8(printable(text)) == printable(text), "printable text is UTF-8"); break;
+    case 'v': fuzz_variability(text); break;
+    case 'w': fuzz_words(text); break;
+    default: break;
+    }
+}
+
+} // namespace pmubench
