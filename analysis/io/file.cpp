@@ -133,7 +133,6 @@ void Descriptor::close() {
 }
 
 std::string read_file(const std::string& path, std::size_t limit) {
-    constexpr std::size_t json_padding = 64; // spares the JSON parser a copy
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status {};
     if (!file || fstat(file.get(), &status) != 0) {
@@ -142,7 +141,7 @@ std::string read_file(const std::string& path, std::size_t limit) {
     const auto size = static_cast<std::size_t>(status.st_size);
     std::string text;
     if (size <= limit) {
-        text.reserve(size + json_padding);
+        text.reserve(size);
         if (!read_to_end(file, text, limit)) {
             throw Error::from_errno("cannot read " + path);
         }

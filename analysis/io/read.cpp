@@ -40,7 +40,7 @@ const InputFormat& format_named(const std::string& name) {
 
 // Says what the file seems to be, where that tells the user what to do.
 std::string explain_unrecognised(std::string_view start) {
-    static const Pattern report(R"re("report"\s*:\s*"(summary|comparison|scaling|trend)")re");
+    static const Pattern report(R"re("report"\s*:\s*"[a-z]+")re");
     static const Pattern stored(R"re("pmubench-result"|"(series|columns)"\s*:\s*\[)re");
     static const Pattern table(R"re((?i)\b(benchmark|metric)"?[,;\t])re");
     if (report.found_in(start)) {

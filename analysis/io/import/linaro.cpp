@@ -1,6 +1,7 @@
 // Linaro's results.csv: both sides of a comparison, in a row per executable or symbol.
 #include "analysis/io/import/linaro.h"
 
+#include "analysis/functions.h"
 #include "analysis/io/csv_table.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
@@ -153,7 +154,7 @@ class LinaroReader {
             series.key.labels.emplace(labels::variant, linaro_sides[i]);
             series.details.emplace("symbol", table_.cell(symbol_));
             if (!text(hash_.side[i]).empty()) {
-                series.details.emplace("hash", text(hash_.side[i]));
+                series.details.emplace(functions::hash, text(hash_.side[i]));
             }
             builder_.result.series.push_back(std::move(series));
         }

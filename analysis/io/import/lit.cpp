@@ -1,4 +1,5 @@
 // What llvm-lit -o writes for today's LLVM test-suite.
+#include "analysis/functions.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/import/json_documents.h"
@@ -94,7 +95,7 @@ void add_lit_test(const JsonValue& value, ResultBuilder& builder) {
         builder.column(series, metric).add(counts ? reading : Reading::absent(Missing::failed));
     }
     if (!test.hash.empty()) {
-        series.details["hash"] = test.hash;
+        series.details[functions::hash] = test.hash;
     }
     if (test.code == "nochange") {
         add_once(builder.result.notes,

@@ -1,4 +1,5 @@
 // The log of the LLVM test-suite's Makefiles, report.simple.raw.out.
+#include "analysis/functions.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/written_number.h"
@@ -113,7 +114,7 @@ class LlvmLogReader {
         if (kind != "-hash") {
             time = parse_seconds(rest);
         } else if (std::string_view words = rest; !trim(rest).empty() && !trim(rest).starts_with("TEST-")) {
-            block_.series->details["hash"] = take_word(words);
+            block_.series->details[functions::hash] = take_word(words);
         }
         return rest;
     }

@@ -2,6 +2,7 @@
 #include "analysis/io/csv_table.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
+#include "analysis/io/plain_table.h"
 #include "analysis/text.h"
 #include "analysis/timestamp.h"
 
@@ -21,18 +22,17 @@ bool is_plain_table_header(const std::vector<std::string>& keys) {
 
 // Undoes the apostrophe that keeps a spreadsheet from taking text for a formula.
 std::string_view without_formula_guard(std::string_view text) {
-    const std::size_t first = text.find_first_not_of('\'');
-    const bool guarded = first > 0 && first != std::string_view::npos &&
-                         std::string_view("=+-@\t\n").find(text[first]) != std::string_view::npos;
-    return text.substr(guarded ? 1 : 0);
+    return text.substr(text.starts_with('\'') && plain_table::resembles_formula(text) ? 1 : 0);
 }
 
 class PlainTableReader {
   public:
     explicit PlainTableReader(TextInput& input)
         : table_(input, is_plain_table_header, "the columns benchmark, metric and value") {
-        const std::set<std::optional<std::size_t>> reserved = {
-            benchmark_, metric_, value_, unit_, better_, commit_, time_, machine_, table_.column("run")};
+        std::set<std::optional<std::size_t>> reserved;
+        for (const std::string_view title : plain_table::titles) {
+            reserved.insert(table_.column(title));
+        }
         for (std::size_t i = 0; i < table_.titles().size(); ++i) {
             if (!reserved.contains(i) && !table_.titles()[i].empty()) {
                 add_label(i);
@@ -77,9 +77,9 @@ class PlainTableReader {
         std::vector<PendingRun> runs;
     };
 
-    // Letter case in a header means nothing, and labels are matched between files. "label:NAME" is exactly NAME.
+    // Letter case in a header means nothing, and labels are matched between files.
     void add_label(std::size_t column) {
-        const std::string_view mark = "label:";
+        const std::string_view mark = plain_table::label_mark;
         const std::string_view title = table_.titles()[column];
         const std::string name = equals_ignoring_case(title.substr(0, mark.size()), mark)
                                      ? std::string(title.substr(mark.size()))

@@ -1,5 +1,6 @@
 #include "analysis/report/data/csv_writer.h"
 
+#include "analysis/io/plain_table.h"
 #include "analysis/text.h"
 
 #include <fmt/core.h>
@@ -11,9 +12,7 @@ namespace pmubench {
 
 CsvWriter& CsvWriter::operator<<(std::string_view text) {
     std::string clean = valid_utf8(text);
-    // Looking past apostrophes that are already there lets the reader always drop exactly one.
-    const std::size_t first = clean.find_first_not_of('\'');
-    if (first != std::string::npos && std::string_view("=+-@\t\r\n").find(clean[first]) != std::string_view::npos) {
+    if (plain_table::resembles_formula(clean)) {
         clean.insert(0, "'");
     }
     if (clean.find_first_of(",;\"\t\r\n") == std::string::npos) {

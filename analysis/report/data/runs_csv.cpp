@@ -1,3 +1,4 @@
+#include "analysis/io/plain_table.h"
 #include "analysis/report/data/csv_writer.h"
 #include "analysis/report/data/data.h"
 #include "analysis/timestamp.h"
@@ -8,14 +9,11 @@
 namespace pmubench {
 namespace {
 
-const std::initializer_list<std::string_view> run_titles = {"benchmark", "metric", "run",  "value",  "unit",
-                                                            "better",    "commit", "time", "machine"};
-
 // A label that the reader would take for another column, or put in lower case, is marked as a label.
 std::string label_title(const std::string& label) {
     const bool simple = label.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-    const bool taken = std::find(run_titles.begin(), run_titles.end(), label) != run_titles.end();
-    return simple && !taken ? label : "label:" + label;
+    const bool taken = std::ranges::count(plain_table::titles, label) > 0;
+    return simple && !taken ? label : std::string(plain_table::label_mark) + label;
 }
 
 void write_reading(CsvWriter& csv, const Reading& reading, std::string_view unit) {
@@ -38,7 +36,7 @@ void write_runs_csv(std::ostream& out, const Summary& summary) {
         }
     }
     CsvWriter csv(out);
-    csv.titles(run_titles);
+    csv.titles(plain_table::titles);
     for (const std::string& name : label_names) {
         csv << label_title(name);
     }
