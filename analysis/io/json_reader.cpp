@@ -23,7 +23,7 @@ struct JsonSource {
     }
 
     Error broken(simdjson::error_code code, const char* place) const {
-        const char* last = text.data() + text.find_last_not_of(" \t\r\n") + 1;
+        const char* last = text.data() + (text.find_last_not_of(" \t\r\n") + 1); // npos + 1 is 0
         if (code == simdjson::INCOMPLETE_ARRAY_OR_OBJECT || code == simdjson::UNCLOSED_STRING) {
             return error_at(last,
                             "the JSON ends too early: the file is truncated, or a bracket or quote is not closed");
