@@ -130,6 +130,25 @@ void adopt_descriptions(Result& merged, const Result& part) {
     }
 }
 
+// Values that one part measured would never be saved under another part's formula of the same name.
+void drop_formulas_of_measured(std::vector<Result>& parts) {
+    std::set<std::string> measured;
+    for (const Result& part : parts) {
+        for (const Series& series : part.series) {
+            for (const Column& column : series.columns) {
+                if (!measured.contains(column.metric) && part.info(column.metric).formula.empty()) {
+                    measured.insert(column.metric);
+                }
+            }
+        }
+    }
+    for (Result& part : parts) {
+        std::erase_if(part.metrics, [&](const auto& entry) {
+            return !entry.second.formula.empty() && measured.contains(entry.first);
+        });
+    }
+}
+
 std::set<std::string> distinct_values(const std::vector<Result>& parts, std::string Context::*field) {
     std::set<std::string> values;
     for (const Result& part : parts) {
@@ -183,6 +202,7 @@ Result merge(std::vector<Result> parts) {
         return parts.empty() ? Result{} : std::move(parts.front());
     }
     keep_own_methods(parts);
+    drop_formulas_of_measured(parts);
     Result merged{.context = parts.front().context, .notes = keep_machines_apart(parts)};
     std::map<SeriesKey, std::size_t> places;
     std::vector<const Context*> origins; // of each merged series

@@ -137,7 +137,7 @@ bool GatePolicy::is_gated_by_default(const MetricInfo& info) const {
 bool GatePolicy::is_gated(const SeriesKey& key, std::string_view metric) const {
     const MetricInfo& described = info(metric);
     if (is_mere_state(described)) {
-        return !key.is_function();
+        return true;
     }
     const bool by_name = !options_.gates.empty();
     if (by_name && !is_named_by_gate(metric)) {

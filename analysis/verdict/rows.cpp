@@ -213,7 +213,7 @@ bool judge_metric(ComparisonRow& row, const SeriesPair& pair, const JudgedSide& 
 void gate_unmatched(std::span<ComparisonRow> rows, const SeriesPair& pair) {
     if (pair.key().is_function()) {
         for (ComparisonRow& row : rows) {
-            row.gated = row.gated && (row.difference || pair.standing.profile_gone);
+            row.gated = row.gated && (row.difference || row.candidate.state || pair.standing.profile_gone);
         }
     } else if (pair.candidate == nullptr && !rows.empty() && std::ranges::none_of(rows, &ComparisonRow::gated)) {
         rows.front().gated = true;

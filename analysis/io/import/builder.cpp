@@ -89,6 +89,10 @@ std::vector<Result> as_one_result(std::vector<Result> parts) {
     return results;
 }
 
+std::string parameter_label(std::string_view name) {
+    return fmt::format("{}{}", is_reserved_label(name) ? "parameter-" : "", name);
+}
+
 MetricInfo gated_time() {
     return {.unit = units::seconds, .gated = true};
 }

@@ -38,6 +38,9 @@ class ResultBuilder {
 // Pools the blocks or documents of one file; empty when there are none.
 std::vector<Result> as_one_result(std::vector<Result> parts);
 
+// The label for another tool's parameter, which must not pass for one of pmubench's own, such as `function`.
+std::string parameter_label(std::string_view name);
+
 // A time that the format exists to report, and which is therefore gated.
 MetricInfo gated_time();
 

@@ -71,7 +71,7 @@ class GoBenchmarkReader {
         } else if (first == "Unit") {
             read_unit(rest);
         } else if (first.ends_with(':') && line[0] >= 'a' && line[0] <= 'z' && first == lower_case(first)) {
-            read_setting(first.substr(0, first.size() - 1), trim(rest));
+            read_setting(parameter_label(first.substr(0, first.size() - 1)), trim(rest));
         }
     }
 

@@ -37,8 +37,9 @@ struct HyperfineEntry {
     }
 
     void add_label(std::string_view name, const JsonValue& value) {
-        key.labels.emplace(name, value.type() == JsonValue::Type::number ? fmt::format("{}", value.number())
-                                                                         : std::string(value.text()));
+        key.labels.emplace(parameter_label(name), value.type() == JsonValue::Type::number
+                                                      ? fmt::format("{}", value.number())
+                                                      : std::string(value.text()));
     }
 };
 

@@ -117,6 +117,28 @@ TEST(Read, ASeriesThatAResultListsTwiceIsPooled) {
     EXPECT_EQ(imported(read_result(sandbox.save("twice.json", twice)), "a", "x").values(), (Runs{1, 9}));
 }
 
+TEST(Read, AMeasuredMetricOutlastsAnotherFilesFormulaInEitherOrder) {
+    const Sandbox sandbox;
+    Result derived = result_of({series_of("a", {{"x", {1}}})});
+    derived.metrics["y"].formula = "2 * x";
+    sandbox.save("derived.json", derived);
+    sandbox.write("measured.csv", "benchmark,metric,value\nb,y,7\n");
+    for (const Words& files : {Words{"derived.json", "measured.csv"}, Words{"measured.csv", "derived.json"}}) {
+        ASSERT_EQ(sandbox.pmubench({"report", files[0], files[1], "-o", "all.json"}).status, 0);
+        EXPECT_EQ(imported_mean(read_result(sandbox.path("all.json")), "b", "y"), 7);
+    }
+}
+
+TEST(Read, AnotherToolsParameterIsNoLabelOfOurs) {
+    EXPECT_EQ(read_sample(R"({"results": [{"command": "a", "mean": 1, "parameters": {"function": "f", "n": "1"}}]})")
+                  .series.at(0)
+                  .key.title(),
+              "a n=1 parameter-function=f");
+    EXPECT_EQ(
+        read_sample("variant: x\nBenchmarkA 1 1 ns/op\nvariant: y\nBenchmarkA 1 1 ns/op\n").series.at(1).key.title(),
+        "A parameter-variant=y");
+}
+
 TEST(Read, RefusesFiguresThatCouldNotBeSaved) {
     for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
              {"BenchmarkA 1 7 exec-status\n", "in: 'exec-status' of 'A' is a state"},

@@ -147,6 +147,7 @@ TEST(ResultFile, RefusesNewerAndForeignFiles) {
     EXPECT_TRUE(contains(loading_error(R"({"format": "pmubench-result", "version": 2, "series": {}})"),
                          "has version 2, and this pmubench reads up to version 1"));
     EXPECT_TRUE(contains(loading_error(R"({"name": "left-pad"})"), "no pmubench result"));
+    EXPECT_TRUE(loading_error(" ").starts_with("f.json:1: bad JSON"));
 }
 
 TEST(ResultFile, NamesTheLineOfABadValue) {

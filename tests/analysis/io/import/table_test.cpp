@@ -47,6 +47,13 @@ TEST(PlainTable, ABenchmarkMayStartLikeAComment) {
     EXPECT_EQ(imported_mean(result, "#1", "m"), 5);
 }
 
+TEST(PlainTable, AFailureCountsBesideAColumnOfFunctions) {
+    const Sandbox sandbox;
+    sandbox.write("old.csv", "benchmark,function,metric,value\na,f,wall-time,1\na,f,exec-status,pass\n");
+    sandbox.write("new.csv", "benchmark,function,metric,value\na,f,wall-time,1\na,f,exec-status,fail\n");
+    EXPECT_EQ(sandbox.pmubench({"compare", "old.csv", "new.csv"}).status, 1);
+}
+
 TEST(PlainTable, EachLabelHasOneColumn) {
     EXPECT_EQ(imported_mean(read_sample("benchmark,metric,value,LABEL:N,n\na,m,1,2,3\n"), "a N=2 n=3", "m"), 1);
     EXPECT_EQ(reading_error("benchmark,metric,value,label:n,N\n"), "in:1: two columns are the label 'n'");
