@@ -1,5 +1,6 @@
 #include "analysis/text.h"
 #include "events/dictionary.h"
+#include "events/selection.h"
 #include "tests/events/fake_machine.h"
 #include "tests/fuzz/fuzz.h"
 

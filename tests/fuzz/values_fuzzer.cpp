@@ -7,6 +7,7 @@
 #include "collector/harness/simulation.h"
 #include "collector/shell_words.h"
 #include "collector/suite/journal.h"
+#include "collector/suite/placeholders.h"
 #include "collector/suite/sweep.h"
 #include "tests/fuzz/fuzz.h"
 
