@@ -92,8 +92,8 @@ TEST(Summary, GivesTheWorstStateAndANoteForEachFailure) {
     const Summary summary = summarize(result);
     EXPECT_EQ(summary.rows.at(0).state, State::fail);
     EXPECT_FALSE(summary.rows.at(0).statistics.mean);
-    EXPECT_EQ(summary.notes.at(0).message, "run 2 exited with status 43:\noops");
-    EXPECT_EQ(summary.notes.at(0).benchmark, "sort size=10");
+    EXPECT_EQ(summary.notes.at(0).message, "sort size=10: run 2 exited with status 43:\noops");
+    EXPECT_EQ(summary.notes.at(0).benchmark, "sort");
 }
 
 } // namespace

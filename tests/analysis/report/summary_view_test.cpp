@@ -106,7 +106,7 @@ TEST(SummaryView, TopDownSharesBecomeAStackedBar) {
                                                  {"topdown-frontend-bound", {0.125}},
                                                  {"topdown-backend-bound", {0.25}}})});
     for (const Column& column : result.series[0].columns) {
-        result.metrics[column.metric].unit = units::ratio;
+        result.metrics[column.metric] = {.unit = units::ratio, .share = true};
     }
     const std::string text = render_summary(result);
     EXPECT_EQ(line_with(text, "topdown-retiring"), "topdown-retiring 50.0%");
