@@ -9,6 +9,7 @@
 #include "collector/profile/options.h"
 #include "events/selection.h"
 
+#include <array>
 #include <functional>
 #include <memory>
 
@@ -48,6 +49,8 @@ struct Workload {
 };
 
 // The state, the times and the memory that come with every run, and from no counter.
+inline constexpr std::array always_measured{metrics::exec_status, metrics::wall_time,   metrics::cpu_time,
+                                            metrics::user_time,   metrics::system_time, metrics::max_rss};
 bool is_always_measured(std::string_view metric);
 // The series with this key, added if need be.
 Series& series_in(Result& result, const SeriesKey& key);

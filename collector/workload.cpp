@@ -41,8 +41,7 @@ std::string Workload::program_file() const {
 }
 
 bool is_always_measured(std::string_view metric) {
-    return metric == metrics::wall_time || metric == metrics::cpu_time || metric == metrics::user_time ||
-           metric == metrics::system_time || metric == metrics::max_rss || metric == metrics::exec_status;
+    return std::find(always_measured.begin(), always_measured.end(), metric) != always_measured.end();
 }
 
 Series& series_in(Result& result, const SeriesKey& key) {

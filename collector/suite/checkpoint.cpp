@@ -26,6 +26,16 @@ Result join_entries(std::vector<Journal::Entry> entries) {
     return merge(std::move(parts));
 }
 
+// Where nothing could be built, an error about `--gate wall-time` would hide the reason.
+void describe_unmeasured_metrics(Result& result) {
+    const auto has_run = [](const Series& series) { return series.find(metrics::wall_time) != nullptr; };
+    if (!result.metrics.empty() && std::none_of(result.series.begin(), result.series.end(), has_run)) {
+        for (const char* metric : always_measured) {
+            result.metrics.emplace(metric, describe_metric(metric));
+        }
+    }
+}
+
 } // namespace
 
 Checkpoint::Checkpoint(const SuiteRequest& request, std::string output, bool resume)
@@ -73,6 +83,7 @@ Result Checkpoint::take_result(const Result& blank, bool complete) {
         result.design = request_.suite.design;
     }
     result.thresholds = request_.thresholds;
+    describe_unmeasured_metrics(result);
     add_notes(result);
     if (is_saved() && complete) {
         result.context.details[fingerprint_detail] = fingerprint();

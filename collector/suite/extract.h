@@ -1,7 +1,8 @@
 #pragma once
 
-#include "analysis/io/import/builder.h"
 #include "analysis/pattern.h"
+#include "analysis/result.h"
+#include "analysis/units.h"
 
 namespace pmubench {
 

@@ -114,6 +114,33 @@ TEST_F(SuiteRun, TheCommandLineWinsOverDefaults) {
     EXPECT_FALSE(report.has_row("context-switches"));
 }
 
+// How a default is read follows from the name of its option's value in --help.
+TEST_F(SuiteRun, DefaultsTakePathsFromTheSuiteAndListsAndTables) {
+    box.shell("mkdir lab && echo 7 > lab/in && : > lab/c.toml");
+    box.write("lab/s.toml", R"([defaults]
+        runs = 1
+        input = "in"
+        output = "r.json"
+        export = ["r.md", "r.csv"]
+        config = "c.toml"
+        select = ["wall-time", "twice"]
+        define = { twice = "2 * wall-time" }
+        threshold = { wall-time = "3%" }
+        )" + table("t", "cat", "expected-output = '7'"));
+    const Finished run = box.pmubench({"run", "--suite", "lab/s.toml", "--format", "json"});
+    ASSERT_EQ(run.status, 0) << run.out << run.err;
+    EXPECT_EQ(box.shell("ls lab/r.*").out, "lab/r.csv\nlab/r.json\nlab/r.md\n");
+    EXPECT_TRUE(run.json().has_row("twice"));
+    EXPECT_FALSE(run.json().has_row("cpu-time"));
+}
+
+TEST_F(SuiteRun, AFailedBuildIsReportedWhateverIsGated) {
+    write_suite(table("t", "true", "build = 'false'") + "[[variant]]\nname = 'a'\n[[variant]]\nname = 'b'");
+    const Finished run = measure("ab", {"--gate", "wall-time"});
+    EXPECT_EQ(run.status, 3) << run.err;
+    EXPECT_TRUE(contains(run.out, "the build exited with status 1"));
+}
+
 TEST_F(SuiteRun, ExtractsFromRunsAndBuilds) {
     write_suite(table("t", "echo x >> n; echo took $(wc -l < n)00 ms", R"(build = "echo vectorized vectorized >&2"
         extract = [{ metric = "took", pattern = 'took (\d+) ms', unit = "ms" },
