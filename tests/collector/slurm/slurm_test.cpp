@@ -148,20 +148,18 @@ TEST_F(SlurmCluster, ARequeuedTaskRepeatsOnlyWhatSlurmKilled) {
     box.write("s.toml", box.read("s.toml") + R"(
         [[benchmark]]
         name = "killed"
-        command = ["sh", "-c", "[ -e go ] || kill $$"]
-        [[benchmark]]
-        name = "last"
-        command = ["sh", "-c", "touch started; [ -e go ] || sleep 100"])");
+        command = ["sh", "-c", "[ -e again ] || kill $$"])");
     if (!run_beside_cluster(R"sh(
-            night --slurm-tasks 1 --include 'quick|killed|last' --setup "$(printf ': # \r\n#PBS -q none')" > /dev/null &
-            await started; scontrol requeuehold 1_1
-            until [ "$(squeue -h -o %T)" = PENDING ]; do sleep 0.1; done
-            touch go; scontrol release 1_1; scontrol update job=1_1 starttime=now; wait $!)sh")) {
+            night --slurm-tasks 2 --setup "$(printf ': # \r\n#PBS -q none')" > /dev/null &
+            await started; until [ "$(squeue -h -t COMPLETED -o %K)" = 1 ]; do sleep 0.1; done
+            touch again; scontrol requeue 1_1; scontrol update job=1_1 starttime=now
+            until [ "$(squeue -h -t COMPLETED -o %K)" = 1 ]; do sleep 0.1; done
+            touch go; wait $!)sh")) {
         return;
     }
     EXPECT_EQ(done.status, 0) << done.err;
-    EXPECT_EQ(box.read("log"), "quick\n");
-    EXPECT_EQ(state_in("r.json", 1), State::pass);
+    EXPECT_EQ(box.read("log"), "quick\nslow\n");
+    EXPECT_EQ(state_in("r.json", 2), State::pass);
 }
 
 TEST_F(SlurmCluster, NotesASuspensionAndWaitsForALateJournal) {
