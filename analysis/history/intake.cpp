@@ -1,8 +1,11 @@
 #include "analysis/history/intake.h"
 
 #include "analysis/derive.h"
+#include "analysis/error.h"
+#include "analysis/text.h"
 #include "analysis/verdict/overhead.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 #include <utility>
 
@@ -57,6 +60,29 @@ std::vector<Result> identify_result(Result result, const ResultIdentity& identit
     std::vector<Result> whole;
     whole.push_back(std::move(result));
     return whole;
+}
+
+void require_same_night(const Result& part, const std::vector<Result>& others, const std::string& file) {
+    const auto is_other_night = [&](const Result& other) {
+        return other.context.machine == part.context.machine && other.context.time != part.context.time;
+    };
+    if (part.context.source == "table" && part.context.time && std::ranges::any_of(others, is_other_night)) {
+        throw Error(fmt::format(
+            "{}: holds results of several times, and only one can be judged; store them with 'pmubench history add'",
+            file));
+    }
+}
+
+void settle_unknown_machine(Result& candidate, const std::vector<std::string>& machines) {
+    if (candidate.context.machine != unknown_machine ||
+        std::find(machines.begin(), machines.end(), unknown_machine) != machines.end()) {
+        return;
+    }
+    if (machines.size() > 1) {
+        throw Error(fmt::format("the result does not say which machine measured it; give --machine, as one of '{}'",
+                                join(machines, "', '")));
+    }
+    candidate.context.machine = machines.front();
 }
 
 Result followed_figures(Result result, const std::vector<Definition>& definitions) {

@@ -1,6 +1,5 @@
 #include "analysis/history/check.h"
 #include "analysis/merge.h"
-#include "analysis/text.h"
 #include "collector/cli/gate_options.h"
 #include "collector/cli/history.h"
 #include "collector/cli/input_options.h"
@@ -26,17 +25,7 @@ std::vector<Result> read_candidates(const std::vector<std::string>& files, const
     std::vector<Result> parts;
     for (const std::string& file : files) {
         for (Result& part : read_results(file, settings.read)) {
-            const auto same_machine = [&](const Result& other) {
-                return other.context.machine == part.context.machine;
-            };
-            if (part.context.source == "table" && part.context.time &&
-                std::any_of(parts.begin(), parts.end(), [&](const Result& other) {
-                    return same_machine(other) && other.context.time != part.context.time;
-                })) {
-                throw Error(fmt::format("{}: holds results of several times, and only one can be judged; store them "
-                                        "with 'pmubench history add'",
-                                        file));
-            }
+            require_same_night(part, parts, file);
             parts.push_back(std::move(part));
         }
     }
@@ -52,19 +41,6 @@ std::vector<Result> read_candidates(const std::vector<std::string>& files, const
     }
     std::transform(candidates.begin(), candidates.end(), candidates.begin(), as_stored);
     return candidates;
-}
-
-// A file that names no machine is taken to come from the only one that is stored.
-void settle_unknown_machine(Result& candidate, const std::vector<std::string>& machines) {
-    if (candidate.context.machine != unknown_machine ||
-        std::find(machines.begin(), machines.end(), unknown_machine) != machines.end()) {
-        return;
-    }
-    if (machines.size() > 1) {
-        throw Error(fmt::format("the result does not say which machine measured it; give --machine, as one of '{}'",
-                                join(machines, "', '")));
-    }
-    candidate.context.machine = machines.front();
 }
 
 Comparison judge_by_history(const HistoryCheckSettings& settings, const std::vector<std::string>& files) {
