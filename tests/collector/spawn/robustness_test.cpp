@@ -79,7 +79,7 @@ TEST_F(UnrulyCommands, ACleanUpThatCannotStartKeepsTheRuns) {
     if (is_sanitized || !is_installed("prlimit")) {
         GTEST_SKIP() << "needs prlimit, and UBSan needs free descriptors";
     }
-    sandbox.write("starve", "prlimit --nofile=3: --pid $(cut -d' ' -f4 /proc/$PPID/stat)");
+    sandbox.write("starve", "prlimit --nofile=3 --pid $(cut -d' ' -f4 /proc/$PPID/stat)");
     const Finished done = run("-r 3 --cleanup true -- sh starve");
     EXPECT_EQ(done.status, 3);
     EXPECT_TRUE(contains(done.json().note("run-failed"), "Too many open files"));
@@ -183,8 +183,8 @@ struct MeasuringWay {
     int calm = 2;
 };
 
-std::ostream& operator<<(std::ostream& out, const MeasuringWay& way) {
-    return out << way.name;
+void PrintTo(const MeasuringWay& way, std::ostream* out) {
+    *out << way.name;
 }
 
 class UnrulyEverywhere : public RunTest, public testing::WithParamInterface<MeasuringWay> {
