@@ -114,7 +114,12 @@ std::vector<std::string> mentioned_metrics(const GateOptions& gate) {
 ExitCode deliver(const Comparison& comparison, const GateOptions& gate, const OutputSettings& output,
                  Console& console) {
     if (!gate.artifacts.empty()) {
-        write_artifacts(comparison, gate);
+        try {
+            write_artifacts(comparison, gate);
+        } catch (const Error&) { // the report may be all that is left of live runs
+            output.emit(&comparison, console);
+            throw;
+        }
     }
     output.emit(&comparison, console);
     return exit_code(comparison.outcome, gate);

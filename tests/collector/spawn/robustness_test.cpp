@@ -166,6 +166,13 @@ TEST_F(UnrulyCommands, AFullDiskStillGetsItsReport) {
     EXPECT_EQ(sandbox.read("out.json"), "earlier\n");
 }
 
+TEST_F(UnrulyCommands, ArtifactsThatCannotBeWrittenLeaveTheReport) {
+    const Finished done =
+        sandbox.shell("pmubench ab -r 3 --format json --artifacts gone --cleanup 'rm -rf gone; : > gone' true true");
+    EXPECT_EQ(done.status, 2);
+    EXPECT_EQ(done.json().row("wall-time")["n"].number(), 3);
+}
+
 TEST_F(UnrulyCommands, AClosedOutputLosesNoRun) {
     for (const std::string redirection : {"| true", ">&-", "<&- 2>&-"}) {
         sandbox.shell("rm -f out.json; pmubench run -r 3 -o out.json -- cat " + redirection);
