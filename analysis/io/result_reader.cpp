@@ -295,6 +295,15 @@ void check_stored_columns(const Series& series, const JsonValue& object) {
     }
 }
 
+// The cycles of two sides are multiplied when their runs are paired.
+std::size_t stored_rotation(const JsonValue& value) {
+    const std::uint64_t runs = value.whole_number();
+    if (runs > UINT32_MAX) {
+        throw value.error("no rotation has so many runs");
+    }
+    return std::max<std::size_t>(runs, 1);
+}
+
 Series stored_series(const JsonValue& object, ColumnReader& columns) {
     Series series;
     object.for_each_field([&](std::string_view key, const JsonValue& value) {
@@ -305,7 +314,7 @@ Series stored_series(const JsonValue& object, ColumnReader& columns) {
         } else if (key == "details") {
             series.details = stored_labels(value);
         } else if (key == "rotation") {
-            series.rotation = std::max<std::size_t>(value.whole_number(), 1);
+            series.rotation = stored_rotation(value);
         } else if (key == "order") {
             append_whole_numbers(value, series.order);
         } else if (key == "failures") {

@@ -129,6 +129,7 @@ TEST(ResultFile, RefusesWhatContradictsItself) {
              {R"({"metric": "x", "raw": [1]}]}], "metrics": {"x": {"formula": "2"}}})", "has a formula"},
              {R"({"metric": "exec-status", "raw": [7]}]}], "metrics": {"exec-status": {"unit": "count"}}})",
               "is a state"},
+             {R"(], "rotation": 9223372036854775808}]})", "no rotation has so many runs"},
              {R"(]}], "thresholds": [{"metric": "x"}]})", "needs a change"}}) {
         EXPECT_TRUE(contains(loading_error(start + rest), cause));
     }
