@@ -10,7 +10,9 @@ class SlurmCluster : public testing::Test {
     // False, with the test skipped or failed, where there can be no cluster.
     bool run_beside_cluster(const std::string& script) {
         const std::string helpers = R"sh(
-            await() { for try in $(seq 600); do [ ! -e "$1" ] || return 0; sleep 0.1; done; exit 99; }
+            eventually() { for try in $(seq 600); do "$@" && return; sleep 0.1; done; exit 99; }
+            await() { eventually test -e "$1"; }
+            first_completed() { [ "$(squeue -h -t COMPLETED -o %K)" = 1 ]; }
             night() { exec pmubench run --suite s.toml -r 1 --warmup 0 -o r.json --slurm "$@"; }
         )sh";
         done = box.run({source_path("scripts/with-slurm"), "sh", "-c", helpers + script});
@@ -104,7 +106,7 @@ TEST_F(SlurmCluster, AnInterruptCancelsTheJobs) {
     write_quick_and_slow();
     if (!run_beside_cluster(R"sh(
             night > /dev/null & await started
-            until [ "$(squeue -h -t COMPLETED -o %K)" = 1 ]; do sleep 0.1; done
+            eventually first_completed
             kill -TERM $!; wait $!; echo $?; squeue -h -t PENDING,RUNNING)sh")) {
         return;
     }
@@ -151,9 +153,11 @@ TEST_F(SlurmCluster, ARequeuedTaskRepeatsOnlyWhatSlurmKilled) {
         command = ["sh", "-c", "[ -e again ] || kill $$"])");
     if (!run_beside_cluster(R"sh(
             night --slurm-tasks 2 --setup "$(printf ': # \r\n#PBS -q none')" > /dev/null &
-            await started; until [ "$(squeue -h -t COMPLETED -o %K)" = 1 ]; do sleep 0.1; done
-            touch again; scontrol requeue 1_1; scontrol update job=1_1 starttime=now
-            until [ "$(squeue -h -t COMPLETED -o %K)" = 1 ]; do sleep 0.1; done
+            await started; eventually first_completed
+            touch again; scontrol requeue 1_1
+            sleep 3 # a node refuses a job that comes back within the second
+            scontrol update job=1_1 starttime=now
+            eventually first_completed
             touch go; wait $!)sh")) {
         return;
     }
@@ -167,14 +171,16 @@ TEST_F(SlurmCluster, NotesASuspensionAndWaitsForALateJournal) {
     // This squeue tells the script when pmubench has seen each state.
     box.write("squeue", "#!/bin/sh\nPATH=${PATH#*:} squeue \"$@\" > answer; cat answer >> seen; cat answer\n");
     if (!run_beside_cluster(R"sh(
-            seen() { until grep -q "|2|$1" seen; do sleep 0.1; done; }
+            seen() { eventually grep -q "|2|$1" seen; }
             chmod +x squeue; PATH=$PWD:$PATH night --format json & await started
             scontrol suspend 1_2; seen SUSPENDED; scontrol resume 1_2
             mv r.json.slurm/2.journal hidden; touch go; seen COMPLETED; sleep 1
             mv hidden r.json.slurm/2.journal; wait $!)sh")) {
         return;
     }
-    EXPECT_EQ(done.status, 0) << done.err;
+    // The run may fail, since Slurm stops and continues the command apart from pmubench.
+    EXPECT_TRUE(done.status == 0 || contains(done.out, "was stopped by")) << done.out << done.err;
+    EXPECT_EQ(done.json().count_notes("slurm-task-lost"), 0U);
     EXPECT_EQ(done.json().count_notes("slurm-suspended"), 1U);
 }
 
