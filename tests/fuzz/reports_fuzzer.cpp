@@ -16,7 +16,8 @@ void render(const Report& report, std::string_view input) {
     const auto format = static_cast<Format>(choice / 4);
     std::ostringstream out;
     write_report(out, report, format, {.details = choice % 2 == 0, .per_run = choice % 4 == 0});
-    require(out.view().find('\x1b') == std::string_view::npos, "no escape code reaches a terminal");
+    require(format == Format::csv || out.view().find('\x1b') == std::string_view::npos,
+            "an escape code is spelled out, unless names must read back");
 }
 
 Comparison compare_with_itself(const Result& result) {
