@@ -1,5 +1,6 @@
 """What measuring costs, beside hyperfine, perf stat and GNU time."""
 
+import dataclasses
 import json
 import statistics
 
@@ -40,9 +41,14 @@ def many_runs(bench: Bench) -> None:
 
 
 def one_run(bench: Bench) -> None:
-    ours, perf = bench.in_turn([pmubench(bench, 1), perf_stat(1)], rounds=31)
-    bench.show("one run, over perf stat", ours.seconds / perf.seconds, 1,
-               f"{1e3 * ours.seconds:.1f} ms against {1e3 * perf.seconds:.1f} ms")
+    # Within a repository, pmubench also asks git for the commit.
+    bench.capture(["git", "init", "-q", "repository"])
+    in_repository = dataclasses.replace(bench, folder=bench.folder / "repository")
+    in_repository.capture(["git", "-c", "user.name=bench", "-c", "user.email=", "commit", "--allow-empty", "-m", "-"])
+    for where, place in (("", bench), (" in a git repository", in_repository)):
+        ours, perf = place.in_turn([pmubench(bench, 1), perf_stat(1)], rounds=101)
+        bench.show(f"one run{where}, over perf stat", ours.seconds / perf.seconds, 1,
+                   f"{1e3 * ours.seconds:.1f} ms against {1e3 * perf.seconds:.1f} ms")
 
 
 def reported_figures(bench: Bench) -> None:
