@@ -24,8 +24,12 @@ bool apply_definition_trait(std::string_view word, MetricInfo& info) {
 
 } // namespace
 
-Error name_taken_error(std::string_view name) {
-    return Error(fmt::format("cannot define '{}': a measured metric has that name", name));
+Error Definition::error(std::string_view cause) const {
+    return file.empty() ? Error(std::string(cause)) : Error::at(file, line, cause);
+}
+
+Error name_taken_error(const Definition& definition) {
+    return definition.error(fmt::format("cannot define '{}': a measured metric has that name", definition.name));
 }
 
 Definition parse_definition(std::string_view text) {

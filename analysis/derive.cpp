@@ -42,7 +42,7 @@ std::vector<Definition> gather_definitions(const Result& result, const MetricNam
     };
     for (const StandardRatio& ratio : standard_ratios()) {
         const bool wanted =
-            ratio.automatic || result.context.source == "dynamorio" || result.metrics.contains(ratio.name);
+            ratio.automatic || result.context.source == sources::dynamorio || result.metrics.contains(ratio.name);
         if (wanted && !measured.contains(ratio.name)) {
             add(ratio.definition());
         }
@@ -54,7 +54,7 @@ std::vector<Definition> gather_definitions(const Result& result, const MetricNam
     }
     for (const Definition& definition : user_definitions) {
         if (measured.contains(definition.name)) {
-            throw name_taken_error(definition.name);
+            throw name_taken_error(definition);
         }
         add(definition);
     }
@@ -285,7 +285,7 @@ void derive(Result& result, const std::vector<Definition>& user_definitions) {
                                     "", formula.name()});
         }
     }
-    if (result.context.source.empty()) {
+    if (result.context.is_live()) {
         note_unreferenced(result, formulas);
     }
 }

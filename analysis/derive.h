@@ -8,7 +8,7 @@ namespace pmubench {
 // Parses NAME=FORMULA. The name may be followed by traits: `throughput:higher`, `heap:bytes`, `stalled:share`.
 Definition parse_definition(std::string_view text);
 // For a definition that would hide a measured metric.
-Error name_taken_error(std::string_view name);
+Error name_taken_error(const Definition& definition);
 
 // Adds a column for each derived metric whose inputs a series has: the user's, those that the result names, and
 // the standard ratios such as `ipc`. Bad formulas, unknown names and cycles among the user's are errors.

@@ -226,8 +226,8 @@ void Formula::fail(std::size_t at, std::string_view cause) const {
     const std::string_view text = definition_.info.formula;
     const std::string before = printable(text.substr(0, at));
     const auto columns = std::count_if(before.begin(), before.end(), [](char c) { return (c & 0xc0) != 0x80; });
-    throw Error(fmt::format("in the formula of '{}', column {}: {}\n    {}\n    {}^", name(), at + 1, cause,
-                            printable(text), std::string(static_cast<std::size_t>(columns), ' ')));
+    throw definition_.error(fmt::format("in the formula of '{}', column {}: {}\n    {}\n    {}^", name(), at + 1, cause,
+                                        printable(text), std::string(static_cast<std::size_t>(columns), ' ')));
 }
 
 namespace {

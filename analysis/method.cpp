@@ -12,7 +12,7 @@ std::string measuring_method(const Context& context, const Series& series) {
 }
 
 std::optional<MethodDifference> method_difference(const Context& first, const Context& second) {
-    if (!first.source.empty() || !second.source.empty()) {
+    if (!first.is_live() || !second.is_live()) {
         return std::nullopt;
     }
     for (const auto& [detail, option] : {std::pair{regions_detail, "--regions"}, {simulator_detail, "--simulate"}}) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analysis/error.h"
+
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -48,6 +50,10 @@ using MetricTable = std::map<std::string, MetricInfo, std::less<>>;
 struct Definition {
     std::string name;
     MetricInfo info;
+    std::string file; // with `line`, where it was written; empty for the command line
+    std::size_t line = 0;
+
+    Error error(std::string_view cause) const;
 };
 
 // What pmubench knows of a metric by its name alone; an unknown name is a count that is better when lower.

@@ -73,6 +73,15 @@ struct Series {
     bool operator==(const Series&) const = default;
 };
 
+// The imported formats that have rules of their own.
+namespace sources {
+inline constexpr const char* table = "table";
+inline constexpr const char* linaro = "linaro";
+inline constexpr const char* dynamorio = "dynamorio";
+inline constexpr const char* go = "go";
+inline constexpr const char* google_benchmark = "google-benchmark";
+} // namespace sources
+
 // Where and when a result was measured. What is unknown is empty.
 struct Context {
     std::string machine; // the class of machine: its CPU model unless the user named it
@@ -82,6 +91,8 @@ struct Context {
     std::optional<std::int64_t> time; // seconds since 1970, UTC
     std::string source;               // the format that it was first read from; empty when measured live
     Labels details;
+
+    bool is_live() const { return source.empty(); }
     bool operator==(const Context&) const = default;
 };
 

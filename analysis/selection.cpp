@@ -32,6 +32,10 @@ void keep_benchmarks(Result& result, const std::vector<std::string>& patterns) {
     }
 }
 
+Error nothing_included_error(const std::vector<std::string>& patterns) {
+    return Error(fmt::format("--include: no benchmark matches '{}'", join(patterns, "' and '")));
+}
+
 bool is_selected(const std::vector<std::string>& selection, std::string_view metric) {
     return selection.empty() || std::any_of(selection.begin(), selection.end(),
                                             [&](const std::string& wanted) { return names_metric(wanted, metric); });

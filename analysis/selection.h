@@ -11,6 +11,8 @@ bool is_included(const std::vector<Pattern>& patterns, SeriesKey key, bool by_va
 // Keeps the series whose title matches every one of the regular expressions.
 void keep_benchmarks(Result& result, const std::vector<std::string>& patterns);
 
+Error nothing_included_error(const std::vector<std::string>& patterns);
+
 // Whether --select shows this metric; an empty list shows all.
 bool is_selected(const std::vector<std::string>& selection, std::string_view metric);
 

@@ -204,7 +204,7 @@ class EventSelector {
         }
         for (const std::string& item : items) {
             if (users_.contains(item) && encode_generic(item)) {
-                throw name_taken_error(item);
+                throw name_taken_error(users_.find(item)->second);
             }
             add_named(item);
         }
@@ -263,7 +263,7 @@ class EventSelector {
         for (const Formula& formula : formulas_) {
             const std::optional<std::size_t> event = selected(formula.name());
             if (others_.contains(formula.name()) || (event && selection_.events[*event].name == formula.name())) {
-                throw name_taken_error(formula.name());
+                throw name_taken_error(formula.definition());
             }
         }
     }

@@ -193,7 +193,7 @@ void HistoryCheck::judge(const Timeline& stored, std::size_t end, Result measure
 
 Comparison HistoryCheck::finish() && {
     if (comparison_.rows.empty() && !view_.includes.empty()) {
-        throw Error(fmt::format("--include: no benchmark matches '{}'", join(view_.includes, "' and '")));
+        throw nothing_included_error(view_.includes);
     }
     std::vector<const Result*> results;
     for (const auto& result : comparison_.owned) {

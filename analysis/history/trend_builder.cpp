@@ -98,7 +98,7 @@ void TrendBuilder::add(const Timeline& stored) {
 
 Trend TrendBuilder::finish() && {
     if (!any_included_ && !view_.includes.empty()) {
-        throw Error(fmt::format("--include: no benchmark matches '{}'", join(view_.includes, "' and '")));
+        throw nothing_included_error(view_.includes);
     }
     GatePolicy(gate_, {&known_}).check_names();
     if (trend_.nights.empty()) {

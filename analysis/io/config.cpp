@@ -59,7 +59,9 @@ Config parse_config(const TomlValue& document) {
     }
     if (const TomlValue* table = document.find("metrics")) {
         for (const TomlValue& entry : table->members()) {
-            config.definitions.push_back(read_metrics_entry(entry));
+            Definition& definition = config.definitions.emplace_back(read_metrics_entry(entry));
+            definition.file = entry.file();
+            definition.line = entry.line();
         }
     }
     return config;

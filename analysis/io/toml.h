@@ -20,6 +20,7 @@ class TomlValue {
     static TomlValue read(const std::string& path);
 
     Kind kind() const { return kind_; }
+    const std::string& file() const { return *file_; }
     std::size_t line() const { return line_; }
     const std::string& key() const { return key_; } // in its table; the elements of an array have the array's
 

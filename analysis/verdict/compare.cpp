@@ -59,7 +59,7 @@ Comparison judge_variants(const Result& result, const GateOptions& options, cons
         add_net_ratios(comparison, startups);
         limit_overhead(comparison, options);
     }
-    if (result.context.source == "linaro") {
+    if (result.context.source == sources::linaro) {
         judge_linaro_percentages(comparison, pairs, policy);
         skip_linaro_symbols(comparison);
     }

@@ -2,7 +2,6 @@
 
 #include "analysis/verdict/paired.h"
 
-// What `ab` needs beyond comparison.h.
 namespace pmubench {
 
 // Keys of Design::settings.
@@ -11,6 +10,13 @@ inline constexpr const char* seed = "seed";
 inline constexpr const char* comparisons = "comparisons"; // gated ones, as assumed while measuring
 inline constexpr const char* startup = "startup";         // the command that does no work
 } // namespace design_settings
+
+Comparison compare(const Result& baseline, const Result& candidate, const GateOptions& options);
+// Compares each further variant of one result with its first.
+Comparison compare_variants(const Result& result, const GateOptions& options);
+// Pairs the benchmarks whose names are equal once the first match of each pattern is taken out.
+Comparison compare_by_name(const Result& result, const std::string& instrumented, const std::string& native,
+                           const GateOptions& options);
 
 // As `compare_variants`, while more runs may follow. The metrics that the options name need not be there.
 Comparison look_at_variants(const Result& result, const GateOptions& options, const Look& look);

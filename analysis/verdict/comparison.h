@@ -74,11 +74,4 @@ struct GateOptions {
 
 ExitCode exit_code(Outcome outcome, const GateOptions& options);
 
-Comparison compare(const Result& baseline, const Result& candidate, const GateOptions& options);
-// Compares each further variant of one result with its first.
-Comparison compare_variants(const Result& result, const GateOptions& options);
-// Pairs the benchmarks whose names are equal once the first match of each pattern is taken out.
-Comparison compare_by_name(const Result& result, const std::string& instrumented, const std::string& native,
-                           const GateOptions& options);
-
 } // namespace pmubench

@@ -64,8 +64,7 @@ void require_same_method(const Context& baseline, const Context& candidate) {
 }
 
 Outcome outcome_of_measuring(const Result& result) {
-    const bool live = result.context.source.empty();
-    return live && measuring_failed(result) ? Outcome::failed : Outcome::passed;
+    return result.context.is_live() && measuring_failed(result) ? Outcome::failed : Outcome::passed;
 }
 
 void advise_on_noise(Comparison& comparison) {

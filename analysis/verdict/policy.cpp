@@ -51,7 +51,7 @@ Note unused_rule_note(const ThresholdRule& rule) {
 
 // A harness reports the mean of many iterations, so that its nanoseconds are no mere tick of the clock.
 bool has_iteration_times(const Result* result) {
-    return result->context.source == "google-benchmark" || result->context.source == "go";
+    return result->context.source == sources::google_benchmark || result->context.source == sources::go;
 }
 
 bool is_mere_state(const MetricInfo& info) {
@@ -248,7 +248,7 @@ void GatePolicy::check_names() const {
 std::vector<Note> GatePolicy::notes() const {
     std::vector<Note> found = options_.notes;
     std::vector<ThresholdRule> from_files = options_.file_thresholds;
-    if (!results_.empty() && results_.back()->context.source.empty()) { // an imported format's defaults need not apply
+    if (!results_.empty() && results_.back()->context.is_live()) { // an imported format's defaults need not apply
         from_files.insert(from_files.end(), results_.back()->thresholds.begin(), results_.back()->thresholds.end());
     }
     for (const ThresholdRule& rule : from_files) {

@@ -1,4 +1,5 @@
 #include "analysis/report/numbers.h"
+#include "analysis/verdict/compare.h"
 #include "collector/cli/ab_workloads.h"
 #include "collector/cli/gate_options.h"
 #include "collector/cli/input_options.h"

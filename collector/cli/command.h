@@ -17,8 +17,10 @@ struct Console {
 };
 
 struct Option {
-    std::string names;      // "-r,--runs"
-    std::string value_name; // empty for a flag
+    std::string names; // "-r,--runs"
+    // Empty for a flag. It is also the value's type, for completions and a suite's [defaults]: FILE and DIR are paths,
+    // a LIST has commas, KEY=VALUE is set key by key, and a|b offers choices.
+    std::string value_name;
     std::string help;
     // Called for each use, in order. An Error that it throws is shown with the option's name.
     std::function<void(const std::string& value)> set;

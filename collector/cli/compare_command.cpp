@@ -1,3 +1,4 @@
+#include "analysis/verdict/compare.h"
 #include "collector/cli/gate_options.h"
 #include "collector/cli/input_options.h"
 

@@ -31,7 +31,7 @@ std::vector<Result> read_candidates(const std::vector<std::string>& files, const
     }
     Result merged = merge(std::move(parts));
     add_labels(merged, settings.labels);
-    if (!settings.place.machine.empty() && merged.context.source == "table") {
+    if (!settings.place.machine.empty() && merged.context.source == sources::table) {
         merged.context.machine.clear();
     }
     std::vector<Note> unused;

@@ -32,7 +32,7 @@ void ViewSettings::apply(Result& result) const {
 
 void ViewSettings::require_matches(const Result& result) const {
     if (result.series.empty() && !includes.empty()) {
-        throw Error(fmt::format("--include: no benchmark matches '{}'", join(includes, "' and '")));
+        throw nothing_included_error(includes);
     }
     if (!selection.empty()) {
         const std::vector<std::string> known = metric_names(result);

@@ -1,3 +1,4 @@
+#include "analysis/verdict/compare.h"
 #include "collector/cli/run_settings.h"
 #include "collector/cli/suite_execution.h"
 

@@ -5,6 +5,7 @@
 #include "collector/suite/extract.h"
 #include "collector/suite/placeholders.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace pmubench {

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <set>
@@ -100,7 +101,7 @@ class Planner {
             }
         }
         if (plan_.jobs.empty()) {
-            throw Error(fmt::format("--include: no benchmark matches '{}'", join(options_.includes, "' and '")));
+            throw nothing_included_error(options_.includes);
         }
         keep_shard();
         return std::move(plan_);

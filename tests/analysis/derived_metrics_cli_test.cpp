@@ -1,6 +1,7 @@
 // Derived metrics as users meet them: in comparisons, gates and imported files.
 #include "analysis/derive.h"
 #include "analysis/ratios.h"
+#include "analysis/verdict/compare.h"
 #include "tests/support/support.h"
 
 #include <fmt/core.h>
@@ -38,6 +39,18 @@ TEST_F(DerivedMetrics, AFormulaGivenToCompareCanBeGatedInEitherDirection) {
     EXPECT_EQ(compare("--define rate:higher=items/wall-time --gate rate").status, 1);
     EXPECT_EQ(compare("--define rate=items/wall-time --gate rate").status, 0);
     EXPECT_EQ(compare("--define rate=itmes/wall-time").status, 2);
+}
+
+TEST_F(DerivedMetrics, AMistakeInAFileNamesItsLine) {
+    for (const char* mistake : {"x = 'wall-time /'", "x = 'wal-time'", "x = 'x'", "wall-time = 'cpu-time'"}) {
+        sandbox.write("s.toml", std::string("[[benchmark]]\nname = 'a'\ncommand = 'true'\n[metrics]\n") + mistake);
+        sandbox.write("r.csv", "benchmark,metric,value\na,wall-time,1\na,cpu-time,1\n");
+        for (const char* command : {"pmubench run --suite s.toml", "pmubench compare r.csv r.csv --config s.toml"}) {
+            const Finished finished = sandbox.shell(command);
+            EXPECT_EQ(finished.status, 2);
+            EXPECT_TRUE(contains(finished.err, "s.toml:5: ")) << mistake << ": " << finished.err;
+        }
+    }
 }
 
 TEST_F(DerivedMetrics, EqualTopdownSharesDoNotHideDoubledSlots) {

@@ -1,3 +1,4 @@
+#include "analysis/verdict/compare.h"
 #include "collector/interleave.h"
 #include "tests/collector/counting/fake_machine.h"
 

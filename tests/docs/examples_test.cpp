@@ -2,6 +2,7 @@
 #include "analysis/text.h"
 #include "tests/support/support.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 

@@ -2,6 +2,7 @@
 #include "analysis/io/read.h"
 #include "analysis/report/report.h"
 #include "analysis/text.h"
+#include "analysis/verdict/compare.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <algorithm>

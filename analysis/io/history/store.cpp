@@ -69,7 +69,7 @@ bool HistoryStore::is_newest(const Result& result) {
     // `add` may have been told another commit than the file has, but not for a table.
     const std::string& commit = result.context.commit;
     if (own.nights.empty() ||
-        (result.context.source == "table" && !commit.empty() && commit != own.nights.back().commit)) {
+        (result.context.source == sources::table && !commit.empty() && commit != own.nights.back().commit)) {
         return false;
     }
     SqlStatement row(connection_, "SELECT id FROM stored_result WHERE night = ? AND digest = ?");

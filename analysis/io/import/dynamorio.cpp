@@ -165,7 +165,7 @@ class DynamorioReader {
 } // namespace
 
 InputFormat dynamorio_format() {
-    return {"dynamorio", is_dynamorio_title_line,
+    return {sources::dynamorio, is_dynamorio_title_line,
             [](TextInput& input, const ReadOptions&) { return DynamorioReader(input).read(); }};
 }
 

@@ -190,7 +190,7 @@ class GoBenchmarkReader {
 } // namespace
 
 InputFormat go_format() {
-    return {"go", is_go_benchmark_line,
+    return {sources::go, is_go_benchmark_line,
             [](TextInput& input, const ReadOptions&) { return GoBenchmarkReader(input).read(); }};
 }
 

@@ -203,7 +203,7 @@ std::vector<Result> read_google_benchmark(TextInput& input, const ReadOptions&) 
 } // namespace
 
 InputFormat google_benchmark_format() {
-    return {"google-benchmark",
+    return {sources::google_benchmark,
             [](std::string_view, std::string_view ahead) { return google_benchmark_shape.starts(ahead); },
             read_google_benchmark};
 }

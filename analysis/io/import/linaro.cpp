@@ -214,7 +214,7 @@ std::string_view linaro_function(std::string_view symbol) {
 
 InputFormat linaro_format() {
     return {
-        "linaro",
+        sources::linaro,
         [](std::string_view line, std::string_view) { return header_delimiter(line, is_linaro_header).has_value(); },
         [](TextInput& input, const ReadOptions&) { return LinaroReader(input).read(); }};
 }

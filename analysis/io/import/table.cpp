@@ -226,7 +226,7 @@ class PlainTableReader {
 } // namespace
 
 InputFormat table_format() {
-    return {"table",
+    return {sources::table,
             [](std::string_view line, std::string_view) {
                 return header_delimiter(line, is_plain_table_header).has_value();
             },

@@ -3,6 +3,7 @@
 #include "analysis/io/plain_table.h"
 #include "analysis/text.h"
 
+#include <csv.h>
 #include <fmt/core.h>
 
 #include <cmath>
@@ -18,11 +19,9 @@ CsvWriter& CsvWriter::operator<<(std::string_view text) {
     if (clean.find_first_of(",;\"\t\r\n") == std::string::npos) {
         return field(clean);
     }
-    std::string quoted = "\"";
-    for (const char byte : clean) {
-        quoted.append(byte == '"' ? 2 : 1, byte);
-    }
-    return field(quoted + '"');
+    std::string quoted(2 * clean.size() + 2, '\0');
+    quoted.resize(csv_write(quoted.data(), quoted.size(), clean.data(), clean.size()));
+    return field(quoted);
 }
 
 CsvWriter& CsvWriter::operator<<(double number) {

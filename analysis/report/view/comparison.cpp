@@ -88,7 +88,7 @@ RowList overhead_rows(const Comparison& comparison, const ComparedPrograms& prog
     RowList rows = own_rows_where(programs, [](const ComparisonRow& row) {
         return row.unit != units::ratio && row.unit != units::state && row.ratio;
     });
-    if (rows.size() > 200 && (comparison.context == nullptr || comparison.context->source != "dynamorio")) {
+    if (rows.size() > 200 && (comparison.context == nullptr || comparison.context->source != sources::dynamorio)) {
         const std::string metric = (*std::min_element(rows.begin(), rows.end(), [](const auto* a, const auto* b) {
                                        return prominence_of(a->metric) < prominence_of(b->metric);
                                    }))->metric;

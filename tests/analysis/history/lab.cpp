@@ -1,5 +1,6 @@
 #include "tests/analysis/history/lab.h"
 
+#include <algorithm>
 #include <array>
 
 namespace pmubench::test {

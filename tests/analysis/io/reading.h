@@ -16,7 +16,7 @@ inline std::string reading_error(const std::string& text) {
 }
 
 // The column of the series with this title, such as "sort size=10".
-inline const Column& imported(const Result& result, const std::string& title, const std::string& metric) {
+inline const Column& imported(const Result& result, std::string_view title, std::string_view metric) {
     std::string known;
     for (const Series& series : result.series) {
         for (const Column& column : series.columns) {
@@ -26,7 +26,7 @@ inline const Column& imported(const Result& result, const std::string& title, co
             known += "\n" + series.key.title() + ": " + column.metric;
         }
     }
-    throw Error("no " + metric + " of " + title + " among" + known);
+    throw Error("no " + std::string(metric) + " of " + std::string(title) + " among" + known);
 }
 
 inline double imported_mean(const Result& result, const std::string& title, const std::string& metric) {

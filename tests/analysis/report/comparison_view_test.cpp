@@ -1,3 +1,4 @@
+#include "analysis/verdict/compare.h"
 #include "tests/analysis/report/reports.h"
 
 namespace pmubench::test {

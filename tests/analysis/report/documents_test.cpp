@@ -1,5 +1,6 @@
 // Markdown, LaTeX and HTML, the last two through the programs that people open them with.
 #include "analysis/text.h"
+#include "analysis/verdict/compare.h"
 #include "tests/analysis/report/reports.h"
 
 #include <unistd.h>

@@ -2,6 +2,7 @@
 
 #include "analysis/report/width.h"
 #include "analysis/text.h"
+#include "analysis/verdict/compare.h"
 
 #include <algorithm>
 #include <sstream>

@@ -1,4 +1,5 @@
 #include "analysis/summary.h"
+#include "analysis/verdict/compare.h"
 #include "tests/analysis/verdict/verdict_support.h"
 
 namespace pmubench::test {

@@ -1,5 +1,5 @@
 #include "analysis/functions.h"
-#include "analysis/verdict/comparison.h"
+#include "analysis/verdict/compare.h"
 #include "tests/support/support.h"
 
 #include <algorithm>

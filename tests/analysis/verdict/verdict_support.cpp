@@ -1,4 +1,5 @@
 #include "tests/analysis/verdict/verdict_support.h"
+#include "analysis/verdict/compare.h"
 
 #include <algorithm>
 

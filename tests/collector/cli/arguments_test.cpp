@@ -2,6 +2,8 @@
 #include "collector/cli/help.h"
 #include "tests/support/support.h"
 
+#include <algorithm>
+
 namespace pmubench::test {
 namespace {
 

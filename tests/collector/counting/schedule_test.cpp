@@ -1,6 +1,7 @@
 #include "analysis/text.h"
 #include "tests/collector/counting/fake_machine.h"
 
+#include <algorithm>
 #include <random>
 
 namespace pmubench::test {

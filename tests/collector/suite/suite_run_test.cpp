@@ -1,4 +1,5 @@
 #include "analysis/io/read.h"
+#include "analysis/verdict/compare.h"
 #include "tests/support/support.h"
 
 #include <set>

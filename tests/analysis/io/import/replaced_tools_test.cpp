@@ -1,6 +1,7 @@
 // The uses of the four scripts that pmubench replaces, from their files to the exit code.
 #include "tests/analysis/io/reading.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace pmubench::test {
