@@ -93,4 +93,13 @@ std::vector<double> Column::values() const {
     return scaled;
 }
 
+std::size_t fill_gaps(Column& column, const Column& states, std::size_t runs) {
+    const std::size_t before = column.size();
+    while (column.size() < runs) {
+        const bool passed = states[column.size()].state() == State::pass;
+        column.add(Reading::absent(passed ? Missing::not_counted : Missing::failed));
+    }
+    return column.size() - before;
+}
+
 } // namespace pmubench

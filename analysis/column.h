@@ -79,4 +79,7 @@ class Column {
     std::vector<Missing> missing_;
 };
 
+// Lengthens a column to that many runs, each missing for the reason that its state gives. Returns how many it added.
+std::size_t fill_gaps(Column& column, const Column& states, std::size_t runs);
+
 } // namespace pmubench

@@ -1,4 +1,5 @@
 #include "analysis/error.h"
+#include "analysis/io/temporary_folder.h"
 #include "analysis/method.h"
 #include "analysis/summary.h"
 #include "analysis/text.h"

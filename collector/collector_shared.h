@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/io/file.h"
+#include "analysis/io/temporary_folder.h"
 #include "collector/measurement.h"
 #include "collector/profile/sampling_plan.h"
 #include "collector/spawn/spawner.h"

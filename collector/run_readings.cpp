@@ -24,11 +24,6 @@ std::optional<Reading> reading_without_counter(const CountedEvent& counted, cons
     return std::nullopt;
 }
 
-// Why a column has nothing for a run.
-Reading gap_in(const Column& states, std::size_t run) {
-    return Reading::absent(states[run].state() == State::pass ? Missing::not_counted : Missing::failed);
-}
-
 } // namespace
 
 CounterCoverage counter_coverage(const Execution& execution) {
@@ -100,17 +95,13 @@ void append_run(Series& series, const Readings& readings, State state) {
     states.add(Reading::of(state));
     for (const auto& reading : readings) {
         Column& column = series.column(reading.first);
-        while (column.size() < run) {
-            column.add(gap_in(states, column.size()));
-        }
+        fill_gaps(column, states, run);
         if (column.size() == run) {
             column.add(reading.second);
         }
     }
     for (Column& column : series.columns) {
-        while (column.size() <= run) {
-            column.add(gap_in(states, column.size()));
-        }
+        fill_gaps(column, states, run + 1);
     }
 }
 

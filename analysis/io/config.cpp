@@ -1,6 +1,8 @@
 #include "analysis/io/config.h"
 
 #include "analysis/derive.h"
+#include "analysis/enum_names.h"
+#include "analysis/io/result_names.h"
 #include "analysis/io/toml.h"
 #include "analysis/text.h"
 
@@ -10,10 +12,11 @@ namespace pmubench {
 namespace {
 
 Level parse_rule_level(const std::string& text) {
-    if (text != "exe" && text != "symbol") {
+    const Level level = enum_named<Level>(result_names::levels, text).value_or(Level::any);
+    if (level == Level::any) {
         throw Error(fmt::format("'{}' is neither \"exe\" nor \"symbol\"", text));
     }
-    return text == "exe" ? Level::exe : Level::symbol;
+    return level;
 }
 
 ThresholdRule read_threshold_table(const TomlValue& table) {

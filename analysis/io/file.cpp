@@ -1,6 +1,7 @@
 #include "analysis/io/file.h"
 
 #include "analysis/error.h"
+#include "analysis/io/descriptor.h"
 #include "analysis/text.h"
 
 #include <fcntl.h>
@@ -99,9 +100,7 @@ class Replacement {
             throw cannot_write(path_);
         }
         file_.close();
-        // The new name lasts through a power cut only once its folder is on the disk too.
-        const Descriptor folder(open((target_.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
-        fsync(folder.get());
+        sync_folder_of(target_);
     }
 
   private:
@@ -125,12 +124,6 @@ bool read_to_end(const Descriptor& file, std::string& text, std::size_t limit) {
 }
 
 } // namespace
-
-void Descriptor::close() {
-    if (number_ >= 0) {
-        ::close(std::exchange(number_, -1));
-    }
-}
 
 std::string read_file(const std::string& path, std::size_t limit) {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -172,6 +165,11 @@ void write_all(int descriptor, std::string_view bytes, const std::string& path) 
     }
 }
 
+void sync_folder_of(const std::string& path) {
+    const Descriptor folder(open((std::filesystem::path(path).parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
+    fsync(folder.get());
+}
+
 void check_writable(const std::string& path) {
     if (!is_stream(path)) {
         const Replacement trial(path);
@@ -192,20 +190,6 @@ void write_atomically(const std::string& path, const std::function<void(std::ost
     Replacement replacement(path);
     stream_into(replacement.file(), path, write);
     replacement.commit();
-}
-
-TemporaryFolder::TemporaryFolder() {
-    const char* parent = std::getenv("TMPDIR");
-    const std::string folder = std::filesystem::absolute(parent != nullptr && *parent != '\0' ? parent : "/tmp");
-    path_ = folder + "/pmubench-XXXXXX";
-    if (mkdtemp(path_.data()) == nullptr) {
-        throw Error::from_errno("cannot make a temporary folder in " + folder, ExitCode::failed);
-    }
-}
-
-TemporaryFolder::~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
 }
 
 } // namespace pmubench

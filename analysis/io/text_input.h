@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/error.h"
-#include "analysis/io/file.h"
+#include "analysis/io/descriptor.h"
 
 #include <memory>
 

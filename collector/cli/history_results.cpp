@@ -1,5 +1,4 @@
 // The verbs of `history` that act on stored results: list, export and pin.
-#include "analysis/io/file.h"
 #include "analysis/io/result_file.h"
 #include "analysis/text.h"
 #include "collector/cli/history.h"

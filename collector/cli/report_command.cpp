@@ -1,4 +1,3 @@
-#include "analysis/io/file.h"
 #include "analysis/io/result_file.h"
 #include "collector/cli/input_options.h"
 #include "collector/cli/report_options.h"

@@ -1,6 +1,7 @@
 #include "collector/harness/google_benchmark.h"
 
 #include "analysis/error.h"
+#include "analysis/io/file.h"
 #include "analysis/io/json_reader.h"
 #include "analysis/io/read.h"
 #include "analysis/statistics.h"

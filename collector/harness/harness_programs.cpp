@@ -1,5 +1,6 @@
 #include "collector/harness/harness_programs.h"
 
+#include "analysis/io/descriptor.h"
 #include "analysis/io/text_input.h"
 #include "collector/shell_words.h"
 #include "collector/spawn/run_process.h"

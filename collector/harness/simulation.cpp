@@ -1,6 +1,7 @@
 #include "collector/harness/simulation.h"
 
 #include "analysis/error.h"
+#include "analysis/io/file.h"
 #include "analysis/io/text_input.h"
 #include "analysis/method.h"
 #include "analysis/text.h"

@@ -1,6 +1,7 @@
 #include "collector/profile/sampler.h"
 
 #include "analysis/error.h"
+#include "analysis/io/file.h"
 
 #include <algorithm>
 #include <cerrno>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/io/file.h"
+#include "analysis/io/descriptor.h"
 #include "collector/observer.h"
 #include "collector/profile/ring.h"
 #include "collector/profile/sampling_plan.h"

@@ -1,6 +1,7 @@
 #include "collector/slurm/slurm_run.h"
 
 #include "analysis/error.h"
+#include "analysis/io/file.h"
 #include "collector/profile/code_hash.h"
 
 #include <fmt/core.h>

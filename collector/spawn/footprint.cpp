@@ -1,6 +1,6 @@
 #include "collector/spawn/footprint.h"
 
-#include "analysis/io/file.h"
+#include "analysis/io/descriptor.h"
 
 #include <fcntl.h>
 #include <link.h>

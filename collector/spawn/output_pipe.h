@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/io/descriptor.h"
 #include "collector/spawn/channel.h"
 
 namespace pmubench {

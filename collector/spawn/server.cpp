@@ -1,6 +1,7 @@
 #include "collector/spawn/server.h"
 
 #include "analysis/error.h"
+#include "analysis/io/descriptor.h"
 #include "collector/spawn/executor.h"
 #include "collector/spawn/footprint.h"
 #include "collector/spawn/orphans.h"

@@ -1,6 +1,7 @@
 #include "collector/suite/journal.h"
 
 #include "analysis/error.h"
+#include "analysis/io/file.h"
 #include "analysis/io/result_file.h"
 
 #include <fmt/core.h>
@@ -47,14 +48,6 @@ JournalContent read_journal(const std::string& path, const std::string& fingerpr
     return content;
 }
 
-// A new file outlasts a power cut only once its folder has been written too.
-void sync_folder_of_journal(const std::string& path) {
-    const Descriptor folder(::open(std::filesystem::absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-    if (folder) {
-        ::fsync(folder.get());
-    }
-}
-
 } // namespace
 
 Journal::Journal(std::string path, const std::string& fingerprint, std::size_t kept)
@@ -72,7 +65,7 @@ Journal::Journal(std::string path, const std::string& fingerprint, std::size_t k
     }
     if (content.sound_bytes == 0) {
         append(fmt::format("{}{}\n", journal_header, fingerprint));
-        sync_folder_of_journal(path_);
+        sync_folder_of(path_);
     }
     for (Entry& entry : content.entries) {
         resumed_series_ += entry.result.series.size();

@@ -1,4 +1,5 @@
 // Scripts depend on these names, so a release keeps them all. tests/fixtures/frozen-names.txt lists them.
+#include "analysis/io/file.h"
 #include "analysis/io/read.h"
 #include "analysis/pattern.h"
 #include "analysis/text.h"

@@ -1,3 +1,4 @@
+#include "analysis/io/file.h"
 #include "analysis/pattern.h"
 #include "analysis/text.h"
 #include "tests/support/support.h"

@@ -1,3 +1,4 @@
+#include "analysis/io/descriptor.h"
 #include "analysis/io/file.h"
 #include "tests/fuzz/fuzz.h"
 

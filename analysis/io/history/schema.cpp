@@ -1,6 +1,6 @@
 #include "analysis/io/history/schema.h"
 
-#include "analysis/io/file.h"
+#include "analysis/io/descriptor.h"
 
 #include <array>
 #include <cerrno>

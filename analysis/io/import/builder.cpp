@@ -33,12 +33,8 @@ Column& ResultBuilder::column(Series& series, std::string_view metric) {
 }
 
 void ResultBuilder::pad(Series& series, Column& column, std::size_t runs) {
-    const Column& status = series.columns.front();
-    while (column.size() < runs) {
-        const bool failed = status[column.size()].state() == State::fail;
-        column.add(Reading::absent(failed ? Missing::failed : Missing::not_counted));
-        check_gap_count(series.key, ++gaps_);
-    }
+    gaps_ += fill_gaps(column, series.columns.front(), runs);
+    check_gap_count(series.key, gaps_);
 }
 
 void ResultBuilder::add_run(Series& series, const RunReadings& readings) {

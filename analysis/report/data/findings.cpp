@@ -47,7 +47,7 @@ std::string finding_change(const ComparisonRow& row) {
                        finding_amount(*row.candidate.value), unit);
 }
 
-std::string finding_of(const ComparisonRow& row) {
+std::string finding_line(const ComparisonRow& row) {
     std::string what;
     if (row.baseline.state && row.candidate.state) {
         what = fmt::format("went from {} to {} in {}", name_of(*row.baseline.state), name_of(*row.candidate.state),
@@ -73,14 +73,14 @@ std::map<std::string, std::string> finding_files(const Comparison& comparison, c
         const bool listed = row.gated || (row.key->is_function() && is_selected(gate.gates, row.metric));
         if (listed && (row.skipped || outcome_of(row) == Outcome::inconclusive)) {
             const std::string_view reason = row.remark.empty() ? name_of(row.verdict) : row.remark;
-            files["any.skipped"] += printable(fmt::format("{} ({})", finding_of(row), reason)) + '\n';
+            files["any.skipped"] += printable(fmt::format("{} ({})", finding_line(row), reason)) + '\n';
         } else if (listed && (row.verdict == Verdict::regressed || row.verdict == Verdict::improved)) {
             const std::string level = row.basis == Basis::status ? "status" : row.key->is_function() ? "symbol" : "exe";
             const char* kind = row.verdict == Verdict::regressed ? ".regression" : ".improvement";
-            files[level + kind] += printable(finding_of(row)) + '\n';
+            files[level + kind] += printable(finding_line(row)) + '\n';
         }
         if (outcome_of(row) == Outcome::regressed) {
-            files[regressions_file] += printable(finding_of(row)) + '\n';
+            files[regressions_file] += printable(finding_line(row)) + '\n';
         }
     }
     return files;

@@ -2,6 +2,7 @@
 
 #include "analysis/history/check.h"
 #include "analysis/io/history/store.h"
+#include "analysis/io/temporary_folder.h"
 #include "tests/support/support.h"
 
 namespace pmubench::test {

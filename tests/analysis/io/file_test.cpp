@@ -1,4 +1,5 @@
 #include "analysis/error.h"
+#include "analysis/io/file.h"
 #include "tests/support/support.h"
 
 #include <filesystem>
