@@ -161,9 +161,11 @@ void read_input(TextInput& input, const ReadOptions& options, const ResultSink& 
     }
     if (options.format.empty() ? looks_like_result(start) : equals_ignoring_case(options.format, own_format_name)) {
         take(read_own_format(input));
+    } else if (options.format.empty()) {
+        read_foreign_format(*naming_the_file(input.name(), [&] { return &recognise_format(input); }), input, options,
+                            take);
     } else {
-        read_foreign_format(options.format.empty() ? recognise_format(input) : format_named(options.format), input,
-                            options, take);
+        read_foreign_format(format_named(options.format), input, options, take);
     }
 }
 

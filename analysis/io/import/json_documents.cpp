@@ -9,6 +9,9 @@
 namespace pmubench {
 namespace {
 
+// Each line that opens an object starts a search, so this also bounds how often a byte is read.
+constexpr std::size_t json_depth_limit = 64;
+
 // A string that is never closed ends with its line, which keeps the search for documents linear.
 std::size_t json_string_end(std::string_view text, std::size_t quote) {
     std::size_t end = quote + 1;
@@ -68,10 +71,9 @@ bool JsonShape::starts(std::string_view ahead) const {
     if (!opens_json_object(ahead)) {
         return false;
     }
-    constexpr std::size_t deepest = 16;
     bool in_list = false;
     std::size_t depth = 0;
-    for (std::size_t at = ahead.find('{'); at < ahead.size() && depth < deepest;) {
+    for (std::size_t at = ahead.find('{'); at < ahead.size();) {
         const char c = ahead[at];
         const std::size_t end = c == '"' ? json_string_end(ahead, at) : at + 1;
         if (c == '"' && end > at + 1) {
@@ -81,7 +83,9 @@ bool JsonShape::starts(std::string_view ahead) const {
             }
             in_list = depth == 1 ? word == list : in_list;
         }
-        depth += c == '{' ? 1 : 0;
+        if (c == '{' && ++depth > json_depth_limit) {
+            throw Error(fmt::format("JSON is nested more than {} objects deep before a result", json_depth_limit));
+        }
         if (c == '}' && (--depth == 0 || (in_list && depth == 1))) {
             break;
         }

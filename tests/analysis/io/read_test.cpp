@@ -175,6 +175,20 @@ TEST(Read, RefusesTooManyMetricsOrColumns) {
     EXPECT_EQ(reading_error(header), "in:1: the table has more columns than the limit of 10000");
 }
 
+TEST(Read, RefusesJsonThatIsNestedTooDeep) {
+    const auto nested = [](std::size_t depth) {
+        std::string text;
+        for (std::size_t level = 0; level < depth; ++level) {
+            text += R"({"a": )";
+        }
+        return text + '1' + std::string(depth - 1, '}') + R"(, "results": [{"command": "c", "times": [2]}]})" + '\n';
+    };
+    EXPECT_EQ(imported(read_sample(nested(64)), "c", "wall-time").values(), Runs{2});
+    const std::string refusal = "in: JSON is nested more than 64 objects deep before a result";
+    EXPECT_EQ(reading_error(nested(65)), refusal);
+    EXPECT_EQ(reading_error(nested(1) + nested(65)), refusal);
+}
+
 TEST(Read, NothingIsAnErrorThatSaysWhy) {
     EXPECT_EQ(reading_error(" \n"), "in: the file is empty");
     EXPECT_TRUE(contains(reading_error("hello\n"), "no results were recognised"));
