@@ -40,11 +40,8 @@ std::string git_head(const std::string& folder) {
 Context machine_context(const std::string& root) {
     utsname system{};
     uname(&system);
-    Context context{.cpu = identify_cpu(root).name,
-                    .kernel = system.release,
-                    .host = system.nodename,
-                    .commit = git_head("."),
-                    .time = std::time(nullptr)};
+    Context context{
+        .cpu = identify_cpu(root).name, .kernel = system.release, .host = system.nodename, .time = std::time(nullptr)};
     context.machine = context.cpu;
     return context;
 }

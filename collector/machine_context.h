@@ -4,7 +4,7 @@
 
 namespace pmubench {
 
-// The CPU model, kernel, host and time, and the commit of the working directory. `privilege` is left empty.
+// The CPU model, kernel, host and time. `privilege` and `commit` are left empty.
 Context machine_context(const std::string& root = "");
 
 // HEAD of the git repository that holds this folder; empty when there is none.

@@ -2,6 +2,7 @@
 
 #include "analysis/verdict/context_notes.h"
 #include "analysis/verdict/policy.h"
+#include "collector/machine_context.h"
 #include "collector/slurm/slurm_run.h"
 
 #include <ostream>
@@ -16,7 +17,7 @@ SuiteRequest request_of(const Suite& suite, const MeasuringCommand& command) {
                          .plan = plan_suite(suite, {settings.parameters, command.view.includes, settings.shard}),
                          .options = command.measuring.measure,
                          .thresholds = std::exchange(command.gate.file_thresholds, {}),
-                         .commit = command.measuring.commit,
+                         .commit = command.measuring.commit.empty() ? git_head(".") : command.measuring.commit,
                          .machine = command.measuring.machine,
                          .simulate = settings.simulate,
                          .settings = settings.measuring_options(),

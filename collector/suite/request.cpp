@@ -3,7 +3,6 @@
 #include "analysis/error.h"
 #include "analysis/io/file.h"
 #include "collector/harness/simulation.h"
-#include "collector/machine_context.h"
 #include "collector/profile/code_hash.h"
 
 #include <fmt/core.h>
@@ -69,9 +68,7 @@ Result SuiteRequest::blank_result(const Collector& collector) const {
     if (simulate) {
         Simulation::describe(blank, !suite.has_harness());
     }
-    if (!commit.empty()) {
-        blank.context.commit = commit;
-    }
+    blank.context.commit = commit;
     if (!machine.empty()) {
         blank.context.machine = machine;
     }
@@ -86,7 +83,7 @@ std::string SuiteRequest::fingerprint() const {
     for (const Definition& definition : options.events.definitions) { // those of --config too
         text += definition.name + '=' + definition.info.formula + '\n';
     }
-    return code_hash(text + (commit.empty() ? git_head(".") : commit));
+    return code_hash(text + commit);
 }
 
 } // namespace pmubench

@@ -20,7 +20,8 @@ struct SuiteRequest {
     SuitePlan plan;
     MeasureOptions options;
     std::vector<ThresholdRule> thresholds;
-    std::string commit, machine; // empty unless the user named them
+    std::string commit;  // the one that the user named, or else git's HEAD
+    std::string machine; // empty unless the user named it
     bool simulate = false;
     std::string settings; // the user's options that bear on what is measured, as text
     MeasureSides measure;
