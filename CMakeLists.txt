@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(pmubench VERSION 1.0.0 DESCRIPTION "Benchmarks under hardware counters, with verdicts that can be trusted"
         LANGUAGES C CXX)
 
-option(PMUBENCH_TESTS "Build the tests" ON)
+option(BUILD_TESTING "Build the tests" ON)
 option(PMUBENCH_FUZZ "Build the libFuzzer targets too; needs clang" OFF)
 option(PMUBENCH_WERROR "Treat compiler warnings as errors" OFF)
 set(PMUBENCH_SANITIZE "" CACHE STRING "Sanitizers for everything but the test workloads")
@@ -37,9 +37,10 @@ if(PMUBENCH_SANITIZE)
 endif()
 
 # One library per layer; each may use only those before it.
-function(pmubench_layer name)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+function(pmubench_layer name folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/${folder} ${folder}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "^cli/|(^|/)main\\.cpp$")
+    list(TRANSFORM sources PREPEND ${folder}/)
     add_library(${name} STATIC ${sources})
     target_link_libraries(${name} PUBLIC pmubench_settings ${ARGN})
 endfunction()
@@ -54,29 +55,31 @@ function(pmubench_embed layer symbol)
         cmake_path(GET path FILENAME name)
         string(APPEND entries "{\"${name}\", R\"embedded(${content})embedded\"},\n")
     endforeach()
-    file(CONFIGURE OUTPUT ${symbol}.cpp @ONLY CONTENT [[#include "analysis/embedded.h"
+    file(CONFIGURE OUTPUT ${symbol}.cpp @ONLY CONTENT [[#include "analysis/base/embedded.h"
 namespace pmubench { std::vector<EmbeddedFile> @symbol@() { return {@entries@}; } }
 ]])
     target_sources(${layer} PRIVATE ${PROJECT_BINARY_DIR}/${symbol}.cpp)
 endfunction()
 
-pmubench_layer(analysis simdjson::simdjson ${CSV_LIBRARY})
-pmubench_layer(events analysis ${PFM_LIBRARY})
-pmubench_layer(collector events)
+pmubench_layer(analysis analysis simdjson::simdjson ${CSV_LIBRARY})
+pmubench_layer(events events analysis ${PFM_LIBRARY})
+pmubench_layer(collector collector events)
+pmubench_layer(cli collector/cli collector)
 pmubench_embed(analysis html_assets analysis/report/assets/*)
 pmubench_embed(events preset_files events/presets/*.toml)
 set_source_files_properties(collector/cli/command_line.cpp PROPERTIES
                             COMPILE_DEFINITIONS PMUBENCH_VERSION="${PROJECT_VERSION}")
 
 add_executable(pmubench collector/cli/main.cpp)
-target_link_libraries(pmubench PRIVATE collector)
+target_link_libraries(pmubench PRIVATE cli)
 # Binding symbols lazily would page every library into the spawner, whose size is the floor of `max-rss`.
 target_link_options(pmubench PRIVATE LINKER:-z,now)
 
 include(scripts/install.cmake)
 
+# The emulated machine and the benchmarks need the workloads without the tests.
 add_subdirectory(tests/workloads)
-if(PMUBENCH_TESTS)
+if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)
 endif()

@@ -1,8 +1,8 @@
 #include "events/catalogue.h"
 
-#include "analysis/derive.h"
-#include "analysis/io/toml.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/base/toml.h"
+#include "analysis/derive/derive.h"
 #include "events/sysfs.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/embedded.h"
-#include "analysis/metric.h"
+#include "analysis/base/embedded.h"
+#include "analysis/model/metric.h"
 #include "events/cpu.h"
 
 #include <vector>

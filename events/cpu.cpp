@@ -1,7 +1,7 @@
 #include "events/cpu.h"
 
-#include "analysis/io/file.h"
-#include "analysis/text.h"
+#include "analysis/base/file.h"
+#include "analysis/base/text.h"
 #include "events/generic.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "events/dictionary.h"
 
-#include "analysis/ratios.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/model/ratios.h"
 #include "events/modifiers.h"
 
 #include <fmt/core.h>

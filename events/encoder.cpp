@@ -1,6 +1,6 @@
 #include "events/encoder.h"
 
-#include "analysis/text.h"
+#include "analysis/base/text.h"
 #include "events/libpfm.h"
 #include "events/modifiers.h"
 #include "events/refusal.h"

@@ -1,8 +1,8 @@
 // libpfm4 knows most of these too, but it lacks some of perf's spellings and takes 2 ms to start.
 #include "events/generic.h"
 
-#include "analysis/ratios.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/model/ratios.h"
 
 #include <array>
 #include <charconv>

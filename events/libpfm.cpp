@@ -1,6 +1,6 @@
 #include "events/libpfm.h"
 
-#include "analysis/text.h"
+#include "analysis/base/text.h"
 #include "events/refusal.h"
 
 #include <algorithm>

@@ -1,9 +1,10 @@
 #include "events/selection.h"
 
-#include "analysis/derive.h"
-#include "analysis/formula.h"
-#include "analysis/ratios.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/derive/derive.h"
+#include "analysis/derive/formula.h"
+#include "analysis/model/event_name.h"
+#include "analysis/model/ratios.h"
 #include "events/dictionary.h"
 #include "events/modifiers.h"
 

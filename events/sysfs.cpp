@@ -1,8 +1,8 @@
 #include "events/sysfs.h"
 
-#include "analysis/error.h"
-#include "analysis/io/file.h"
-#include "analysis/text.h"
+#include "analysis/base/error.h"
+#include "analysis/base/file.h"
+#include "analysis/base/text.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -10,7 +10,7 @@ install(DIRECTORY docs TYPE DOC USE_SOURCE_PERMISSIONS)
 # These are written by a program that must run on the build machine.
 if(NOT CMAKE_CROSSCOMPILING)
     add_executable(write_manual collector/cli/manual/main.cpp)
-    target_link_libraries(write_manual PRIVATE collector)
+    target_link_libraries(write_manual PRIVATE cli)
     add_custom_command(OUTPUT pmubench.1.gz pmubench.bash _pmubench DEPENDS write_manual
                        COMMAND write_manual COMMAND gzip -9nf pmubench.1)
     add_custom_target(manual ALL DEPENDS pmubench.1.gz)

@@ -5,7 +5,7 @@ include(GoogleTest)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/(workloads|fuzz|fixtures)/")
 add_executable(pmubench_tests ${sources})
-target_link_libraries(pmubench_tests PRIVATE collector GTest::gtest_main rapidcheck)
+target_link_libraries(pmubench_tests PRIVATE cli GTest::gtest_main rapidcheck)
 # Optimising the tests themselves would only slow the build.
 target_compile_options(pmubench_tests PRIVATE -O0)
 add_dependencies(pmubench_tests pmubench workloads)

@@ -1,7 +1,7 @@
 #include "analysis/history/change_points.h"
 
 #include "analysis/history/night_level.h"
-#include "analysis/statistics.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
 #include "analysis/history/intake.h"
 
-#include "analysis/derive.h"
-#include "analysis/error.h"
-#include "analysis/text.h"
+#include "analysis/base/error.h"
+#include "analysis/base/text.h"
+#include "analysis/derive/derive.h"
 #include "analysis/verdict/overhead.h"
 
 #include <algorithm>

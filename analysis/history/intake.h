@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/result.h"
+#include "analysis/model/result.h"
 
 // From a result as it was read to what the history follows.
 namespace pmubench {

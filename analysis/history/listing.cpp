@@ -1,8 +1,8 @@
 #include "analysis/history/listing.h"
 
-#include "analysis/error.h"
-#include "analysis/text.h"
-#include "analysis/timestamp.h"
+#include "analysis/base/error.h"
+#include "analysis/base/text.h"
+#include "analysis/base/timestamp.h"
 
 #include <algorithm>
 #include <fmt/core.h>

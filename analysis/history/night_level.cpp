@@ -1,6 +1,6 @@
 #include "analysis/history/night_level.h"
 
-#include "analysis/statistics.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <cmath>

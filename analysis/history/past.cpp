@@ -1,7 +1,7 @@
 #include "analysis/history/past.h"
 
 #include "analysis/history/replay.h"
-#include "analysis/statistics.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 

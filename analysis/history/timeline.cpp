@@ -1,11 +1,11 @@
 #include "analysis/history/timeline.h"
 
-#include "analysis/method.h"
-#include "analysis/pattern.h"
-#include "analysis/selection.h"
-#include "analysis/statistics.h"
-#include "analysis/summary.h"
-#include "analysis/timestamp.h"
+#include "analysis/base/pattern.h"
+#include "analysis/base/timestamp.h"
+#include "analysis/model/method.h"
+#include "analysis/model/selection.h"
+#include "analysis/stats/statistics.h"
+#include "analysis/stats/summary.h"
 #include "analysis/verdict/sample.h"
 
 #include <algorithm>

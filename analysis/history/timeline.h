@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/history/night_rule.h"
-#include "analysis/result.h"
+#include "analysis/model/result.h"
 
 #include <limits>
 

@@ -1,11 +1,11 @@
 #include "analysis/history/trend_builder.h"
 
+#include "analysis/base/text.h"
 #include "analysis/history/change_points.h"
 #include "analysis/history/defined_timeline.h"
 #include "analysis/history/history_notes.h"
 #include "analysis/history/intake.h"
-#include "analysis/selection.h"
-#include "analysis/text.h"
+#include "analysis/model/selection.h"
 #include "analysis/verdict/policy.h"
 
 #include <algorithm>

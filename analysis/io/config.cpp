@@ -1,10 +1,10 @@
 #include "analysis/io/config.h"
 
-#include "analysis/derive.h"
-#include "analysis/enum_names.h"
+#include "analysis/base/enum_names.h"
+#include "analysis/base/text.h"
+#include "analysis/base/toml.h"
+#include "analysis/derive/derive.h"
 #include "analysis/io/result_names.h"
-#include "analysis/io/toml.h"
-#include "analysis/text.h"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
 #include "analysis/io/read.h"
 
+#include "analysis/base/pattern.h"
+#include "analysis/base/text.h"
 #include "analysis/io/import/checks.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/result_file.h"
-#include "analysis/merge.h"
-#include "analysis/pattern.h"
-#include "analysis/text.h"
+#include "analysis/stats/merge.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,22 +1,14 @@
 #pragma once
 
-#include "analysis/result.h"
-
-#include <functional>
+#include "analysis/io/import/read_options.h"
 
 namespace pmubench {
-
-struct ReadOptions {
-    std::string format; // empty to recognise it by content
-    std::string name;   // the benchmark's name, where the format has none
-};
 
 // Reads a file of any format, a folder of such files, or "-" for standard input. A plain table gives one result
 // per machine, commit and time.
 std::vector<Result> read_results(const std::string& path, const ReadOptions& options = {});
 
 // The same, one at a time, so that only one is in memory.
-using ResultSink = std::function<void(Result)>;
 void for_each_result(const std::string& path, const ReadOptions& options, const ResultSink& take);
 
 // The same, merged into one.

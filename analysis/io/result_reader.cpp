@@ -1,9 +1,9 @@
-#include "analysis/enum_names.h"
+#include "analysis/base/enum_names.h"
+#include "analysis/base/json_reader.h"
+#include "analysis/base/timestamp.h"
 #include "analysis/io/import/checks.h"
-#include "analysis/io/json_reader.h"
 #include "analysis/io/result_file.h"
 #include "analysis/io/result_names.h"
-#include "analysis/timestamp.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
-#include "analysis/io/file.h"
-#include "analysis/io/json_writer.h"
+#include "analysis/base/file.h"
+#include "analysis/base/json_writer.h"
+#include "analysis/base/timestamp.h"
 #include "analysis/io/result_file.h"
 #include "analysis/io/result_names.h"
-#include "analysis/timestamp.h"
 
 namespace pmubench {
 namespace {

@@ -1,8 +1,8 @@
 #include "analysis/io/variability.h"
 
-#include "analysis/io/csv_table.h"
+#include "analysis/base/text.h"
+#include "analysis/io/import/csv_table.h"
 #include "analysis/io/import/linaro.h"
-#include "analysis/text.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "analysis/report/report.h"
 
+#include "analysis/base/text.h"
 #include "analysis/report/data/data.h"
 #include "analysis/report/view/views.h"
-#include "analysis/text.h"
 
 #include <array>
 

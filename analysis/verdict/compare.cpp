@@ -1,6 +1,6 @@
 #include "analysis/verdict/compare.h"
 
-#include "analysis/text.h"
+#include "analysis/base/text.h"
 #include "analysis/verdict/context_notes.h"
 #include "analysis/verdict/linaro.h"
 #include "analysis/verdict/outcome.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/error.h"
-#include "analysis/result.h"
+#include "analysis/base/error.h"
+#include "analysis/model/result.h"
 
 #include <memory>
 

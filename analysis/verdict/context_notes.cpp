@@ -1,8 +1,8 @@
 #include "analysis/verdict/context_notes.h"
 
-#include "analysis/error.h"
-#include "analysis/method.h"
-#include "analysis/summary.h"
+#include "analysis/base/error.h"
+#include "analysis/model/method.h"
+#include "analysis/stats/summary.h"
 #include "analysis/verdict/paired.h"
 
 #include <algorithm>

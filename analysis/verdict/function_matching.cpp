@@ -1,8 +1,8 @@
 #include "analysis/verdict/function_matching.h"
 
-#include "analysis/functions.h"
-#include "analysis/statistics.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/model/functions.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "analysis/verdict/function_rule.h"
 
-#include "analysis/functions.h"
-#include "analysis/statistics.h"
+#include "analysis/model/functions.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "analysis/verdict/linaro.h"
 
-#include "analysis/text.h"
+#include "analysis/base/text.h"
 
 #include <cmath>
 #include <unordered_map>

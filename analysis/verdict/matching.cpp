@@ -1,8 +1,8 @@
 #include "analysis/verdict/matching.h"
 
-#include "analysis/error.h"
-#include "analysis/functions.h"
-#include "analysis/pattern.h"
+#include "analysis/base/error.h"
+#include "analysis/base/pattern.h"
+#include "analysis/model/functions.h"
 #include "analysis/verdict/function_matching.h"
 
 #include <algorithm>

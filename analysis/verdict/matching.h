@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/result.h"
+#include "analysis/model/result.h"
 
 // What is compared with what. In every pair, a side that has no counterpart faces null.
 namespace pmubench {

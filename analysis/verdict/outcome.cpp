@@ -1,6 +1,6 @@
 #include "analysis/verdict/outcome.h"
 
-#include "analysis/selection.h"
+#include "analysis/model/selection.h"
 
 #include <algorithm>
 #include <cmath>

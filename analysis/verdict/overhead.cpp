@@ -1,7 +1,7 @@
 #include "analysis/verdict/overhead.h"
 
-#include "analysis/statistics.h"
-#include "analysis/summary.h"
+#include "analysis/stats/statistics.h"
+#include "analysis/stats/summary.h"
 #include "analysis/verdict/compare.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "analysis/verdict/paired.h"
 
-#include "analysis/statistics.h"
+#include "analysis/stats/statistics.h"
 #include "analysis/verdict/signed_rank.h"
 
 #include <algorithm>

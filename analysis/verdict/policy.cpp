@@ -1,8 +1,8 @@
 #include "analysis/verdict/policy.h"
 
-#include "analysis/merge.h"
-#include "analysis/selection.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/model/selection.h"
+#include "analysis/stats/merge.h"
 
 #include <algorithm>
 #include <array>

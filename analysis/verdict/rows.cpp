@@ -1,7 +1,7 @@
 #include "analysis/verdict/rows.h"
 
-#include "analysis/derive.h"
-#include "analysis/summary.h"
+#include "analysis/derive/derive.h"
+#include "analysis/stats/summary.h"
 #include "analysis/verdict/function_matching.h"
 #include "analysis/verdict/function_rule.h"
 #include "analysis/verdict/outcome.h"

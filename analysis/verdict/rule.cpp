@@ -1,6 +1,6 @@
 #include "analysis/verdict/rule.h"
 
-#include "analysis/statistics.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "analysis/verdict/saved_gate.h"
 
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/model/event_name.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "analysis/verdict/signed_rank.h"
 
-#include "analysis/statistics.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <cmath>

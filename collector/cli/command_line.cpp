@@ -1,7 +1,7 @@
-#include "analysis/text.h"
-#include "collector/cli/arguments.h"
-#include "collector/cli/command.h"
-#include "collector/cli/help.h"
+#include "analysis/base/text.h"
+#include "collector/cli/options/arguments.h"
+#include "collector/cli/options/command.h"
+#include "collector/cli/options/help.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include "collector/cli/command.h"
+#include "collector/cli/options/command.h"
 #include "collector/spawn/spawner.h"
 
 #include <unistd.h>

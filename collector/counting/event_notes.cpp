@@ -1,6 +1,6 @@
 #include "collector/counting/event_notes.h"
 
-#include "analysis/text.h"
+#include "analysis/base/text.h"
 #include "collector/counting/permission.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/summary.h"
+#include "analysis/stats/summary.h"
 #include "collector/counting/event_table.h"
 
 namespace pmubench {

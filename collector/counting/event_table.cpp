@@ -1,7 +1,7 @@
 #include "collector/counting/event_table.h"
 
-#include "analysis/formula.h"
-#include "analysis/ratios.h"
+#include "analysis/derive/formula.h"
+#include "analysis/model/ratios.h"
 
 #include <algorithm>
 #include <set>

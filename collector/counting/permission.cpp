@@ -1,7 +1,7 @@
 #include "collector/counting/permission.h"
 
-#include "analysis/io/file.h"
-#include "analysis/text.h"
+#include "analysis/base/file.h"
+#include "analysis/base/text.h"
 
 #include <fmt/core.h>
 

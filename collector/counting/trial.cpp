@@ -1,8 +1,8 @@
 #include "collector/counting/trial.h"
 
-#include "analysis/error.h"
-#include "analysis/io/file.h"
-#include "analysis/text.h"
+#include "analysis/base/error.h"
+#include "analysis/base/file.h"
+#include "analysis/base/text.h"
 #include "events/sysfs.h"
 
 #include <algorithm>

@@ -1,12 +1,12 @@
 #include "collector/harness/google_benchmark.h"
 
-#include "analysis/error.h"
-#include "analysis/io/file.h"
-#include "analysis/io/json_reader.h"
+#include "analysis/base/error.h"
+#include "analysis/base/file.h"
+#include "analysis/base/json_reader.h"
 #include "analysis/io/read.h"
-#include "analysis/statistics.h"
-#include "collector/shell_words.h"
+#include "analysis/stats/statistics.h"
 #include "collector/spawn/run_process.h"
+#include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 

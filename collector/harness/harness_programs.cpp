@@ -1,9 +1,9 @@
 #include "collector/harness/harness_programs.h"
 
-#include "analysis/io/descriptor.h"
-#include "analysis/io/text_input.h"
-#include "collector/shell_words.h"
+#include "analysis/base/descriptor.h"
+#include "analysis/base/text_input.h"
 #include "collector/spawn/run_process.h"
+#include "collector/system/shell_words.h"
 
 #include <cstring>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collector/measurement.h"
+#include "collector/measure/measurement.h"
 
 namespace pmubench {
 

@@ -1,11 +1,11 @@
 #include "collector/harness/simulation.h"
 
-#include "analysis/error.h"
-#include "analysis/io/file.h"
-#include "analysis/io/text_input.h"
-#include "analysis/method.h"
-#include "analysis/text.h"
-#include "collector/shell_words.h"
+#include "analysis/base/error.h"
+#include "analysis/base/file.h"
+#include "analysis/base/text.h"
+#include "analysis/base/text_input.h"
+#include "analysis/model/method.h"
+#include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 

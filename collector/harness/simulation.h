@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/io/temporary_folder.h"
-#include "collector/measurement.h"
+#include "analysis/base/temporary_folder.h"
+#include "collector/measure/measurement.h"
 
 namespace pmubench {
 

@@ -1,6 +1,6 @@
 #include "collector/profile/debug_file.h"
 
-#include "analysis/io/descriptor.h"
+#include "analysis/base/descriptor.h"
 
 #include <boost/crc.hpp>
 #include <cstring>

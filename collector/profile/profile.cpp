@@ -1,7 +1,7 @@
 #include "collector/profile/profile.h"
 
-#include "analysis/functions.h"
-#include "analysis/statistics.h"
+#include "analysis/model/functions.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "collector/profile/sampler.h"
 
-#include "analysis/error.h"
-#include "analysis/io/file.h"
+#include "analysis/base/error.h"
+#include "analysis/base/file.h"
 
 #include <algorithm>
 #include <cerrno>

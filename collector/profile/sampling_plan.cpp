@@ -1,8 +1,8 @@
 #include "collector/profile/sampling_plan.h"
 
-#include "analysis/error.h"
-#include "analysis/io/file.h"
-#include "analysis/text.h"
+#include "analysis/base/error.h"
+#include "analysis/base/file.h"
+#include "analysis/base/text.h"
 #include "collector/counting/event_table.h"
 #include "collector/counting/permission.h"
 #include "collector/profile/records.h"

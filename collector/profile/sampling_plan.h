@@ -1,7 +1,7 @@
 #pragma once
 
-#include "collector/kernel.h"
 #include "collector/profile/options.h"
+#include "collector/system/kernel.h"
 #include "events/event.h"
 
 namespace pmubench {

@@ -1,6 +1,6 @@
 #include "collector/profile/symbolizer.h"
 
-#include "analysis/functions.h"
+#include "analysis/model/functions.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "collector/spawn/channel.h"
 
-#include "analysis/error.h"
+#include "analysis/base/error.h"
 
 #include <sys/socket.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/io/descriptor.h"
+#include "analysis/base/descriptor.h"
 #include "collector/spawn/child.h"
 #include "collector/spawn/output_pipe.h"
 #include "collector/spawn/region_control.h"

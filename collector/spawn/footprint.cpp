@@ -1,6 +1,6 @@
 #include "collector/spawn/footprint.h"
 
-#include "analysis/io/descriptor.h"
+#include "analysis/base/descriptor.h"
 
 #include <fcntl.h>
 #include <link.h>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "collector/clock.h"
 #include "collector/counting/counter_set.h"
-#include "collector/process.h"
+#include "collector/system/clock.h"
+#include "collector/system/process.h"
 
 namespace pmubench {
 

@@ -1,6 +1,6 @@
 #include "collector/spawn/orphans.h"
 
-#include "collector/clock.h"
+#include "collector/system/clock.h"
 
 #include <dirent.h>
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 #include "collector/spawn/output_pipe.h"
 
-#include "analysis/error.h"
+#include "analysis/base/error.h"
 
 #include <fcntl.h>
 #include <unistd.h>

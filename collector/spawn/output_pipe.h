@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/io/descriptor.h"
+#include "analysis/base/descriptor.h"
 #include "collector/spawn/channel.h"
 
 namespace pmubench {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collector/process.h"
+#include "collector/system/process.h"
 
 namespace pmubench {
 

@@ -1,7 +1,7 @@
 #include "collector/spawn/server.h"
 
-#include "analysis/error.h"
-#include "analysis/io/descriptor.h"
+#include "analysis/base/descriptor.h"
+#include "analysis/base/error.h"
 #include "collector/spawn/executor.h"
 #include "collector/spawn/footprint.h"
 #include "collector/spawn/orphans.h"

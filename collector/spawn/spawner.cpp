@@ -1,10 +1,10 @@
 #include "collector/spawn/spawner.h"
 
-#include "analysis/error.h"
-#include "collector/interrupt.h"
+#include "analysis/base/error.h"
 #include "collector/spawn/descriptor_limit.h"
 #include "collector/spawn/footprint.h"
 #include "collector/spawn/server.h"
+#include "collector/system/interrupt.h"
 
 #include <fcntl.h>
 #include <poll.h>

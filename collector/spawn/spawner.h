@@ -1,7 +1,7 @@
 #pragma once
 
-#include "collector/observer.h"
 #include "collector/spawn/channel.h"
+#include "collector/system/observer.h"
 
 #include <memory>
 

@@ -1,9 +1,9 @@
 #include "collector/suite/expected_output.h"
 
-#include "analysis/error.h"
-#include "analysis/io/file.h"
-#include "analysis/io/text_input.h"
-#include "analysis/text.h"
+#include "analysis/base/error.h"
+#include "analysis/base/file.h"
+#include "analysis/base/text.h"
+#include "analysis/base/text_input.h"
 
 #include <fmt/core.h>
 

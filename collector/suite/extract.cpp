@@ -1,7 +1,7 @@
 #include "collector/suite/extract.h"
 
-#include "analysis/io/text_input.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/base/text_input.h"
 #include "collector/suite/expected_output.h"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/pattern.h"
-#include "analysis/result.h"
-#include "analysis/units.h"
+#include "analysis/base/pattern.h"
+#include "analysis/model/result.h"
+#include "analysis/model/units.h"
 
 namespace pmubench {
 

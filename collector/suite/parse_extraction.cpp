@@ -1,7 +1,7 @@
+#include "analysis/base/text.h"
+#include "analysis/base/toml.h"
 #include "analysis/io/config.h"
-#include "analysis/io/toml.h"
-#include "analysis/text.h"
-#include "collector/measurement.h"
+#include "collector/measure/measurement.h"
 #include "collector/suite/extract.h"
 #include "collector/suite/placeholders.h"
 

@@ -1,8 +1,8 @@
 #include "collector/suite/placeholders.h"
 
-#include "analysis/error.h"
-#include "analysis/text.h"
-#include "collector/shell_words.h"
+#include "analysis/base/error.h"
+#include "analysis/base/text.h"
+#include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 

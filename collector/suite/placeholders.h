@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/result.h"
+#include "analysis/model/result.h"
 
 namespace pmubench {
 

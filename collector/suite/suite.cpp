@@ -1,6 +1,6 @@
 #include "collector/suite/suite.h"
 
-#include "analysis/error.h"
+#include "analysis/base/error.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collector/measurement.h"
+#include "collector/measure/measurement.h"
 #include "collector/suite/extract.h"
 #include "collector/suite/sweep.h"
 

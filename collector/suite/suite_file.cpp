@@ -1,8 +1,8 @@
 #include "collector/suite/suite_file.h"
 
-#include "analysis/text.h"
-#include "collector/shell_words.h"
+#include "analysis/base/text.h"
 #include "collector/suite/placeholders.h"
+#include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/io/toml.h"
+#include "analysis/base/toml.h"
 #include "collector/suite/suite.h"
 
 namespace pmubench {

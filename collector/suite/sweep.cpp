@@ -1,7 +1,7 @@
 #include "collector/suite/sweep.h"
 
-#include "analysis/error.h"
-#include "analysis/text.h"
+#include "analysis/base/error.h"
+#include "analysis/base/text.h"
 #include "collector/suite/placeholders.h"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 // Scripts depend on these names, so a release keeps them all. tests/fixtures/frozen-names.txt lists them.
-#include "analysis/io/file.h"
+#include "analysis/base/file.h"
+#include "analysis/base/pattern.h"
+#include "analysis/base/text.h"
 #include "analysis/io/read.h"
-#include "analysis/pattern.h"
-#include "analysis/text.h"
 #include "collector/cli/manual/manual.h"
 #include "tests/support/json_fields.h"
 #include "tests/support/support.h"

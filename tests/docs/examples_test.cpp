@@ -1,6 +1,6 @@
-#include "analysis/io/file.h"
-#include "analysis/pattern.h"
-#include "analysis/text.h"
+#include "analysis/base/file.h"
+#include "analysis/base/pattern.h"
+#include "analysis/base/text.h"
 #include "tests/support/support.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/io/temporary_folder.h"
+#include "analysis/base/temporary_folder.h"
 #include "tests/support/support.h"
 
 #include <filesystem>

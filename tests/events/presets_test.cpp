@@ -1,5 +1,5 @@
-#include "analysis/derive.h"
-#include "analysis/statistics.h"
+#include "analysis/derive/derive.h"
+#include "analysis/stats/statistics.h"
 #include "events/dictionary.h"
 #include "events/selection.h"
 #include "tests/events/fake_machine.h"

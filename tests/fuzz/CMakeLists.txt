@@ -1,6 +1,6 @@
 add_custom_target(fuzzers)
 add_library(fuzz_entry OBJECT entry.cpp)
-target_link_libraries(fuzz_entry PUBLIC collector)
+target_link_libraries(fuzz_entry PUBLIC cli)
 file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)

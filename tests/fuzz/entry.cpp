@@ -1,5 +1,5 @@
-#include "analysis/io/descriptor.h"
-#include "analysis/io/file.h"
+#include "analysis/base/descriptor.h"
+#include "analysis/base/file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/model/event_name.h"
 #include "events/dictionary.h"
 #include "events/selection.h"
 #include "tests/events/fake_machine.h"

@@ -1,5 +1,5 @@
-#include "analysis/derive.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/derive/derive.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace pmubench {

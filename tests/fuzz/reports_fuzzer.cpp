@@ -1,7 +1,7 @@
-#include "analysis/derive.h"
+#include "analysis/base/text.h"
+#include "analysis/derive/derive.h"
 #include "analysis/io/read.h"
 #include "analysis/report/report.h"
-#include "analysis/text.h"
 #include "analysis/verdict/compare.h"
 #include "tests/fuzz/fuzz.h"
 

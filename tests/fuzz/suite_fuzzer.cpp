@@ -1,5 +1,5 @@
 #include "analysis/io/config.h"
-#include "collector/suite/plan.h"
+#include "collector/engine/plan.h"
 #include "collector/suite/suite_file.h"
 #include "tests/fuzz/fuzz.h"
 

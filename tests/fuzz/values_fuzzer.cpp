@@ -1,14 +1,15 @@
 // The small parsers. An input's first letter chooses one.
+#include "analysis/base/text.h"
+#include "analysis/base/timestamp.h"
+#include "analysis/io/import/written_number.h"
 #include "analysis/io/variability.h"
-#include "analysis/io/written_number.h"
-#include "analysis/text.h"
-#include "analysis/timestamp.h"
-#include "collector/cpu_set.h"
+#include "analysis/model/event_name.h"
+#include "collector/engine/journal.h"
 #include "collector/harness/simulation.h"
-#include "collector/shell_words.h"
-#include "collector/suite/journal.h"
 #include "collector/suite/placeholders.h"
 #include "collector/suite/sweep.h"
+#include "collector/system/cpu_set.h"
+#include "collector/system/shell_words.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collector/kernel.h"
+#include "collector/system/kernel.h"
 
 #include <functional>
 #include <map>

@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
-#include "analysis/error.h"
-#include "analysis/io/file.h"
+#include "analysis/base/error.h"
+#include "analysis/base/file.h"
 #include "analysis/io/result_file.h"
 
 #include <fcntl.h>

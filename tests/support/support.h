@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/io/temporary_folder.h"
-#include "analysis/result.h"
+#include "analysis/base/temporary_folder.h"
+#include "analysis/model/result.h"
 #include "tests/support/json.h"
 
 #include <gtest/gtest.h>

@@ -1,8 +1,8 @@
 #include "analysis/io/history/labels_json.h"
 
-#include "analysis/io/json_reader.h"
-#include "analysis/io/json_writer.h"
-#include "analysis/text.h"
+#include "analysis/base/json_reader.h"
+#include "analysis/base/json_writer.h"
+#include "analysis/base/text.h"
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 #include "analysis/io/history/schema.h"
 
-#include "analysis/io/descriptor.h"
+#include "analysis/base/descriptor.h"
 
 #include <array>
 #include <cerrno>

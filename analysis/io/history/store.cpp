@@ -4,7 +4,7 @@
 #include "analysis/history/intake.h"
 #include "analysis/io/history/schema.h"
 #include "analysis/io/result_file.h"
-#include "analysis/summary.h"
+#include "analysis/stats/summary.h"
 
 #include <algorithm>
 #include <fmt/core.h>

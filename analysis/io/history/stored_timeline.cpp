@@ -3,7 +3,7 @@
 #include "analysis/history/replay.h"
 #include "analysis/io/history/labels_json.h"
 #include "analysis/io/result_file.h"
-#include "analysis/merge.h"
+#include "analysis/stats/merge.h"
 
 #include <algorithm>
 #include <fmt/core.h>

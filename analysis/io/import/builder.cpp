@@ -1,8 +1,8 @@
 #include "analysis/io/import/builder.h"
 
+#include "analysis/base/text.h"
 #include "analysis/io/import/checks.h"
-#include "analysis/merge.h"
-#include "analysis/text.h"
+#include "analysis/stats/merge.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/result.h"
-#include "analysis/units.h"
+#include "analysis/model/result.h"
+#include "analysis/model/units.h"
 
 namespace pmubench {
 

@@ -1,6 +1,6 @@
 #include "analysis/io/import/checks.h"
 
-#include "analysis/io/text_input.h"
+#include "analysis/base/text_input.h"
 
 #include <algorithm>
 #include <cmath>

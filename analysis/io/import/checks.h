@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/result.h"
+#include "analysis/model/result.h"
 
 // What holds for the results of every format. The errors name no file.
 namespace pmubench {

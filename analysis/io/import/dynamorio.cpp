@@ -1,9 +1,9 @@
 // The summary of DynamoRIO's run logs, which its CombineRuns script reads.
+#include "analysis/base/pattern.h"
+#include "analysis/base/text.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
-#include "analysis/io/written_number.h"
-#include "analysis/pattern.h"
-#include "analysis/text.h"
+#include "analysis/io/import/written_number.h"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,7 @@ bool is_dynamorio_title_line(std::string_view line, std::string_view = {}) {
     return equals_ignoring_case(take_word(line), "path") && lower_case(take_word(line)).starts_with("traces");
 }
 
-// The names that the ratios of analysis/ratios.cpp use; other counters keep the header's name.
+// The names that the ratios of analysis/model/ratios.cpp use; other counters keep the header's name.
 std::string dynamorio_counter_name(std::string_view title) {
     static const Labels names = {
         {"cycles", "cycles"},

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/io/read.h"
-#include "analysis/io/text_input.h"
+#include "analysis/base/text_input.h"
+#include "analysis/io/import/read_options.h"
 
 namespace pmubench {
 

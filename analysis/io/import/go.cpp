@@ -1,8 +1,8 @@
 // The text that go test -bench prints, as https://go.dev/design/14313-benchmark-format defines it.
-#include "analysis/io/file.h"
+#include "analysis/base/file.h"
+#include "analysis/base/text.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
-#include "analysis/text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 // What Google Benchmark writes with --benchmark_format=json or --benchmark_out.
+#include "analysis/base/text.h"
+#include "analysis/base/timestamp.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/import/json_documents.h"
-#include "analysis/text.h"
-#include "analysis/timestamp.h"
 
 #include <algorithm>
 #include <fmt/core.h>

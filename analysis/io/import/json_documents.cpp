@@ -1,6 +1,6 @@
 #include "analysis/io/import/json_documents.h"
 
-#include "analysis/text.h"
+#include "analysis/base/text.h"
 
 #include <algorithm>
 #include <cctype>

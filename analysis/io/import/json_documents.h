@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/io/json_reader.h"
-#include "analysis/io/text_input.h"
+#include "analysis/base/json_reader.h"
+#include "analysis/base/text_input.h"
 
 #include <optional>
 

@@ -1,11 +1,11 @@
 // Linaro's results.csv: both sides of a comparison, in a row per executable or symbol.
 #include "analysis/io/import/linaro.h"
 
-#include "analysis/functions.h"
-#include "analysis/io/csv_table.h"
+#include "analysis/base/text.h"
 #include "analysis/io/import/builder.h"
+#include "analysis/io/import/csv_table.h"
 #include "analysis/io/import/formats.h"
-#include "analysis/text.h"
+#include "analysis/model/functions.h"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 // What llvm-lit -o writes for today's LLVM test-suite.
-#include "analysis/functions.h"
+#include "analysis/base/text.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/import/json_documents.h"
-#include "analysis/text.h"
+#include "analysis/model/functions.h"
 
 #include <algorithm>
 #include <fmt/core.h>

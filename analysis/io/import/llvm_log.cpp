@@ -1,10 +1,10 @@
 // The log of the LLVM test-suite's Makefiles, report.simple.raw.out.
-#include "analysis/functions.h"
+#include "analysis/base/pattern.h"
+#include "analysis/base/text.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
-#include "analysis/io/written_number.h"
-#include "analysis/pattern.h"
-#include "analysis/text.h"
+#include "analysis/io/import/written_number.h"
+#include "analysis/model/functions.h"
 
 #include <fmt/core.h>
 

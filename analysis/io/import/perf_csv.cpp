@@ -1,9 +1,9 @@
 // What perf stat -x prints. Nothing is quoted, so a row's shape, not a CSV parser, tells its fields:
 // [time] [place [CPUs]] value unit event [cgroup] [N.NN%] [running-ns running-%] [metric metric-unit]
+#include "analysis/base/text.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/import/perf_totals.h"
-#include "analysis/io/written_number.h"
-#include "analysis/text.h"
+#include "analysis/io/import/written_number.h"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 // What perf stat -j prints: a flat object per line. It is scanned here because it often is not JSON: perf writes
 // decimal commas in some locales, and some versions leave out or add a comma between fields.
+#include "analysis/base/text.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/import/perf_totals.h"
-#include "analysis/io/written_number.h"
-#include "analysis/text.h"
+#include "analysis/io/import/written_number.h"
 
 #include <algorithm>
 #include <fmt/core.h>

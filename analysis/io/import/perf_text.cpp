@@ -1,9 +1,9 @@
 // What perf stat prints for people. A row is
 // [time] [place [CPUs]] value [unit] event [cgroup] [# comment] [( +- P% )] [(M%)]
+#include "analysis/base/text.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/import/perf_totals.h"
-#include "analysis/io/written_number.h"
-#include "analysis/text.h"
+#include "analysis/io/import/written_number.h"
 
 #include <algorithm>
 #include <fmt/core.h>

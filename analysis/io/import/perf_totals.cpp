@@ -1,8 +1,8 @@
 #include "analysis/io/import/perf_totals.h"
 
+#include "analysis/base/text.h"
+#include "analysis/base/timestamp.h"
 #include "analysis/io/import/builder.h"
-#include "analysis/text.h"
-#include "analysis/timestamp.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,10 +1,10 @@
 // The plain table: one row per run, with the columns benchmark, metric and value.
-#include "analysis/io/csv_table.h"
+#include "analysis/base/text.h"
+#include "analysis/base/timestamp.h"
 #include "analysis/io/import/builder.h"
+#include "analysis/io/import/csv_table.h"
 #include "analysis/io/import/formats.h"
-#include "analysis/io/plain_table.h"
-#include "analysis/text.h"
-#include "analysis/timestamp.h"
+#include "analysis/io/import/plain_table.h"
 
 #include <algorithm>
 #include <fmt/core.h>

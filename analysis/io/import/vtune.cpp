@@ -1,9 +1,9 @@
 // VTune's hotspots, hardware-event and top-down reports, as CSV or as the tab-separated export of its window.
-#include "analysis/io/csv_table.h"
+#include "analysis/base/text.h"
 #include "analysis/io/import/builder.h"
+#include "analysis/io/import/csv_table.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/import/vtune_column.h"
-#include "analysis/text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 #include "analysis/io/import/vtune_column.h"
 
-#include "analysis/io/csv_table.h"
+#include "analysis/base/text.h"
 #include "analysis/io/import/builder.h"
-#include "analysis/text.h"
+#include "analysis/io/import/csv_table.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/metric.h"
+#include "analysis/model/metric.h"
 
 #include <string>
 

@@ -1,8 +1,8 @@
+#include "analysis/base/text.h"
+#include "analysis/base/timestamp.h"
 #include "analysis/report/data/csv_writer.h"
 #include "analysis/report/data/data.h"
-#include "analysis/report/markup.h"
-#include "analysis/text.h"
-#include "analysis/timestamp.h"
+#include "analysis/report/document/markup.h"
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 #include "analysis/report/data/csv_writer.h"
 
-#include "analysis/io/plain_table.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/io/import/plain_table.h"
 
 #include <csv.h>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/report/report.h"
+#include "analysis/report/document/subject.h"
 
 // The formats for programs. They come straight from the typed rows, at full precision.
 namespace pmubench {

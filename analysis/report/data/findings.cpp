@@ -1,7 +1,7 @@
 #include "analysis/report/data/findings.h"
 
-#include "analysis/selection.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/model/selection.h"
 #include "analysis/verdict/linaro.h"
 #include "analysis/verdict/outcome.h"
 

@@ -1,6 +1,6 @@
+#include "analysis/base/timestamp.h"
 #include "analysis/report/data/data.h"
 #include "analysis/report/data/json_report.h"
-#include "analysis/timestamp.h"
 
 namespace pmubench {
 namespace {

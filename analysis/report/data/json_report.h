@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/io/json_writer.h"
-#include "analysis/result.h"
+#include "analysis/base/json_writer.h"
+#include "analysis/model/result.h"
 
 // What every JSON report has around its rows.
 namespace pmubench {

@@ -1,7 +1,7 @@
 #include "analysis/report/data/data.h"
-#include "analysis/report/markup.h"
-#include "analysis/report/numbers.h"
-#include "analysis/report/reasons.h"
+#include "analysis/report/document/markup.h"
+#include "analysis/report/document/numbers.h"
+#include "analysis/report/document/reasons.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
-#include "analysis/io/plain_table.h"
+#include "analysis/base/timestamp.h"
+#include "analysis/io/import/plain_table.h"
 #include "analysis/report/data/csv_writer.h"
 #include "analysis/report/data/data.h"
-#include "analysis/timestamp.h"
 
 #include <algorithm>
 #include <set>

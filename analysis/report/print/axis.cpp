@@ -1,7 +1,7 @@
 #include "analysis/report/print/axis.h"
 
-#include "analysis/metric.h"
-#include "analysis/report/numbers.h"
+#include "analysis/model/metric.h"
+#include "analysis/report/document/numbers.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/report/chart.h"
+#include "analysis/report/document/chart.h"
 
 #include <span>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/embedded.h"
-#include "analysis/report/chart.h"
+#include "analysis/base/embedded.h"
+#include "analysis/report/document/chart.h"
 
 #include <iosfwd>
 

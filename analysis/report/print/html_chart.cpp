@@ -1,10 +1,10 @@
 // The charts that have one labelled line per item.
 
-#include "analysis/report/markup.h"
-#include "analysis/report/numbers.h"
+#include "analysis/report/document/markup.h"
+#include "analysis/report/document/numbers.h"
 #include "analysis/report/print/axis.h"
 #include "analysis/report/print/html.h"
-#include "analysis/statistics.h"
+#include "analysis/stats/statistics.h"
 
 #include <fmt/core.h>
 

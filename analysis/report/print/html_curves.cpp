@@ -1,9 +1,9 @@
-#include "analysis/report/markup.h"
-#include "analysis/report/numbers.h"
+#include "analysis/base/text.h"
+#include "analysis/report/document/markup.h"
+#include "analysis/report/document/numbers.h"
+#include "analysis/report/document/width.h"
 #include "analysis/report/print/axis.h"
 #include "analysis/report/print/html.h"
-#include "analysis/report/width.h"
-#include "analysis/text.h"
 
 #include <fmt/core.h>
 

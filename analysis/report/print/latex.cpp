@@ -1,6 +1,6 @@
-#include "analysis/report/document.h"
-#include "analysis/report/width.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/report/document/document.h"
+#include "analysis/report/document/width.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
-#include "analysis/report/document.h"
-#include "analysis/report/markup.h"
-#include "analysis/report/numbers.h"
-#include "analysis/report/width.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/report/document/document.h"
+#include "analysis/report/document/markup.h"
+#include "analysis/report/document/numbers.h"
+#include "analysis/report/document/width.h"
 
 #include <algorithm>
 #include <cctype>

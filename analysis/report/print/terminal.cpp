@@ -1,6 +1,6 @@
 #include "analysis/report/print/terminal.h"
 
-#include "analysis/report/width.h"
+#include "analysis/report/document/width.h"
 
 #include <algorithm>
 #include <ostream>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/report/document.h"
+#include "analysis/report/document/document.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
-#include "analysis/report/numbers.h"
+#include "analysis/base/text.h"
+#include "analysis/report/document/numbers.h"
+#include "analysis/report/document/width.h"
 #include "analysis/report/print/terminal.h"
-#include "analysis/report/width.h"
-#include "analysis/text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
-#include "analysis/report/numbers.h"
+#include "analysis/base/text.h"
+#include "analysis/report/document/numbers.h"
 #include "analysis/report/view/comparison_parts.h"
 #include "analysis/report/view/parts.h"
 #include "analysis/report/view/views.h"
-#include "analysis/text.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/report/numbers.h"
+#include "analysis/report/document/numbers.h"
 #include "analysis/report/view/comparison_parts.h"
 #include "analysis/report/view/parts.h"
 

@@ -1,9 +1,9 @@
-#include "analysis/report/numbers.h"
-#include "analysis/report/reasons.h"
+#include "analysis/base/text.h"
+#include "analysis/report/document/numbers.h"
+#include "analysis/report/document/reasons.h"
+#include "analysis/report/document/width.h"
 #include "analysis/report/view/comparison_parts.h"
 #include "analysis/report/view/parts.h"
-#include "analysis/report/width.h"
-#include "analysis/text.h"
 
 #include <fmt/core.h>
 

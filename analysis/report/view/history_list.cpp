@@ -1,7 +1,7 @@
-#include "analysis/report/numbers.h"
+#include "analysis/base/timestamp.h"
+#include "analysis/report/document/numbers.h"
 #include "analysis/report/view/parts.h"
 #include "analysis/report/view/views.h"
-#include "analysis/timestamp.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
-#include "analysis/report/numbers.h"
+#include "analysis/base/text.h"
+#include "analysis/report/document/numbers.h"
 #include "analysis/report/view/parts.h"
-#include "analysis/summary.h"
-#include "analysis/text.h"
+#include "analysis/stats/summary.h"
 
 #include <algorithm>
 

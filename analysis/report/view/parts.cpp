@@ -1,8 +1,8 @@
 #include "analysis/report/view/parts.h"
 
-#include "analysis/report/numbers.h"
-#include "analysis/text.h"
-#include "analysis/timestamp.h"
+#include "analysis/base/text.h"
+#include "analysis/base/timestamp.h"
+#include "analysis/report/document/numbers.h"
 
 #include <algorithm>
 #include <array>

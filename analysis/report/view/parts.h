@@ -1,9 +1,9 @@
 #pragma once
 
-#include "analysis/functions.h"
-#include "analysis/report/document.h"
-#include "analysis/report/numbers.h"
-#include "analysis/result.h"
+#include "analysis/model/functions.h"
+#include "analysis/model/result.h"
+#include "analysis/report/document/document.h"
+#include "analysis/report/document/numbers.h"
 #include "analysis/verdict/comparison.h"
 
 #include <memory>

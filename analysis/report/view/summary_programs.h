@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/report/document.h"
-#include "analysis/summary.h"
+#include "analysis/report/document/document.h"
+#include "analysis/stats/summary.h"
 
 namespace pmubench {
 

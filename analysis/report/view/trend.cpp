@@ -1,8 +1,8 @@
-#include "analysis/report/numbers.h"
+#include "analysis/base/timestamp.h"
+#include "analysis/report/document/numbers.h"
 #include "analysis/report/view/parts.h"
 #include "analysis/report/view/views.h"
-#include "analysis/statistics.h"
-#include "analysis/timestamp.h"
+#include "analysis/stats/statistics.h"
 
 #include <fmt/core.h>
 

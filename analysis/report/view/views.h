@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/report/document.h"
-#include "analysis/report/report.h"
+#include "analysis/report/document/document.h"
+#include "analysis/report/document/subject.h"
 
 // Each document refers to what it was made from, which must outlive it.
 namespace pmubench {

@@ -1,5 +1,6 @@
-#include "analysis/report/markup.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/model/event_name.h"
+#include "analysis/report/document/markup.h"
 #include "collector/cli/manual/manual.h"
 
 #include <fmt/core.h>

@@ -1,5 +1,5 @@
-#include "collector/cli/help.h"
 #include "collector/cli/manual/manual.h"
+#include "collector/cli/options/help.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collector/cli/command.h"
+#include "collector/cli/options/command.h"
 
 // The man page and the shell completions, which the build makes from the commands' own descriptions.
 namespace pmubench {

@@ -1,5 +1,5 @@
-#include "analysis/derive.h"
-#include "analysis/method.h"
+#include "analysis/derive/derive.h"
+#include "analysis/model/method.h"
 #include "tests/analysis/history/lab.h"
 
 #include <cmath>

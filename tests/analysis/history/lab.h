@@ -1,8 +1,8 @@
 #pragma once
 
+#include "analysis/base/temporary_folder.h"
 #include "analysis/history/check.h"
 #include "analysis/io/history/store.h"
-#include "analysis/io/temporary_folder.h"
 #include "tests/support/support.h"
 
 namespace pmubench::test {

@@ -1,5 +1,5 @@
-#include "analysis/io/file.h"
-#include "analysis/io/text_input.h"
+#include "analysis/base/file.h"
+#include "analysis/base/text_input.h"
 #include "tests/analysis/io/reading.h"
 
 #include <filesystem>

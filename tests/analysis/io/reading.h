@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/error.h"
+#include "analysis/base/error.h"
 #include "analysis/io/read.h"
-#include "analysis/statistics.h"
+#include "analysis/stats/statistics.h"
 #include "tests/support/support.h"
 
 namespace pmubench::test {

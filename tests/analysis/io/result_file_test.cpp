@@ -1,4 +1,4 @@
-#include "analysis/io/file.h"
+#include "analysis/base/file.h"
 #include "analysis/io/result_file.h"
 #include "tests/support/support.h"
 

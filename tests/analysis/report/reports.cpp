@@ -1,7 +1,7 @@
 #include "tests/analysis/report/reports.h"
 
-#include "analysis/report/width.h"
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/report/document/width.h"
 #include "analysis/verdict/compare.h"
 
 #include <algorithm>

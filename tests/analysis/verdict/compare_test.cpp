@@ -1,4 +1,4 @@
-#include "analysis/summary.h"
+#include "analysis/stats/summary.h"
 #include "analysis/verdict/compare.h"
 #include "tests/analysis/verdict/verdict_support.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/functions.h"
+#include "analysis/model/functions.h"
 #include "analysis/verdict/compare.h"
 #include "tests/support/support.h"
 

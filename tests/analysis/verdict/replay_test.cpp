@@ -1,6 +1,6 @@
 // Replays real noise, measured on unchanged code, through the rules. The figures in docs/verdicts.md are what these
 // tests print with PMUBENCH_REPLAY_TRIALS=3000.
-#include "analysis/text.h"
+#include "analysis/base/text.h"
 #include "analysis/verdict/paired.h"
 #include "tests/analysis/verdict/verdict_support.h"
 

@@ -2,7 +2,7 @@
 
 #include "analysis/io/result_file.h"
 #include "collector/counting/probe.h"
-#include "collector/shell_words.h"
+#include "collector/system/shell_words.h"
 #include "tests/support/support.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/derive.h"
-#include "analysis/summary.h"
-#include "collector/measurement.h"
+#include "analysis/derive/derive.h"
+#include "analysis/stats/summary.h"
+#include "collector/measure/measurement.h"
 #include "tests/support/fake_kernel.h"
 #include "tests/support/support.h"
 

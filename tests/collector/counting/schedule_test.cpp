@@ -1,4 +1,5 @@
-#include "analysis/text.h"
+#include "analysis/base/text.h"
+#include "analysis/model/event_name.h"
 #include "tests/collector/counting/fake_machine.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "collector/profile/binary.h"
 
-#include "analysis/text.h"
+#include "analysis/base/text.h"
 #include "collector/profile/code_hash.h"
 #include "collector/profile/x86_instruction.h"
 #include "tests/support/support.h"

@@ -1,8 +1,8 @@
 #include "collector/profile/profile.h"
 
-#include "analysis/error.h"
-#include "analysis/statistics.h"
-#include "collector/measurement.h"
+#include "analysis/base/error.h"
+#include "analysis/stats/statistics.h"
+#include "collector/measure/measurement.h"
 #include "tests/support/support.h"
 
 namespace pmubench::test {

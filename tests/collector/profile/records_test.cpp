@@ -1,7 +1,7 @@
 #include "collector/profile/records.h"
 
-#include "analysis/io/descriptor.h"
-#include "analysis/io/file.h"
+#include "analysis/base/descriptor.h"
+#include "analysis/base/file.h"
 #include "collector/profile/ring.h"
 #include "tests/support/support.h"
 

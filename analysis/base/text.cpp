@@ -1,0 +1,159 @@
+#include "analysis/base/text.h"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+namespace pmubench {
+namespace {
+
+char ascii_lower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+// Insertions, deletions, replacements and swaps of neighbours.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> before_last(b.size() + 1);
+    std::vector<std::size_t> last(b.size() + 1);
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        before_last.swap(last);
+        last.swap(row);
+        row[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                row[j] = std::min(row[j], before_last[j - 2] + 1);
+            }
+        }
+    }
+    return row.back();
+}
+
+// The length of the well-formed UTF-8 sequence at the start, or 0.
+std::size_t utf8_sequence_length(std::string_view text) {
+    if (static_cast<unsigned char>(text.front()) < 0x80) {
+        return 1;
+    }
+    for (std::size_t length = 2; length <= std::min<std::size_t>(text.size(), 4); ++length) {
+        if (simdjson::validate_utf8(text.data(), length)) {
+            return length;
+        }
+    }
+    return 0;
+}
+
+} // namespace
+
+std::string_view trim(std::string_view text) {
+    const auto is_space = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
+    while (!text.empty() && is_space(text.front())) {
+        text.remove_prefix(1);
+    }
+    while (!text.empty() && is_space(text.back())) {
+        text.remove_suffix(1);
+    }
+    return text;
+}
+
+std::string lower_case(std::string_view text) {
+    std::string lowered(text);
+    std::transform(lowered.begin(), lowered.end(), lowered.begin(), ascii_lower);
+    return lowered;
+}
+
+bool equals_ignoring_case(std::string_view a, std::string_view b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                      [](char x, char y) { return ascii_lower(x) == ascii_lower(y); });
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> parts;
+    for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+        parts.push_back(text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    parts.push_back(text);
+    return parts;
+}
+
+std::string join(const std::vector<std::string>& items, std::string_view separator) {
+    std::string joined;
+    for (const std::string& item : items) {
+        joined.append(&item == items.data() ? "" : separator).append(item);
+    }
+    return joined;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+    if (text.starts_with('+') && !text.starts_with("+-")) {
+        text.remove_prefix(1);
+    }
+    double number = 0;
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() || !std::isfinite(number)) {
+        return std::nullopt;
+    }
+    return number;
+}
+
+std::string suggestion(std::string_view wanted, const std::vector<std::string>& candidates) {
+    constexpr std::size_t longest_name = 200;
+    const std::string lowered = lower_case(wanted.substr(0, longest_name));
+    const std::string* nearest = nullptr;
+    std::size_t best = std::max<std::size_t>(lowered.size() / 3, lowered.size() > 3 ? 2 : 1) + 1;
+    for (const std::string& candidate : candidates) {
+        if (candidate.size() >= lowered.size() + best || lowered.size() >= candidate.size() + best) {
+            continue; // the lengths alone are too far apart
+        }
+        const std::size_t distance = edit_distance(lowered, lower_case(candidate.substr(0, longest_name)));
+        if (distance < best) {
+            best = distance;
+            nearest = &candidate;
+        }
+    }
+    return nearest == nullptr ? "" : fmt::format("; did you mean '{}'?", *nearest);
+}
+
+std::string valid_utf8(std::string_view text) {
+    std::string valid;
+    std::size_t good = 0;
+    while (good < text.size()) {
+        if (const std::size_t length = utf8_sequence_length(text.substr(good)); length > 0) {
+            good += length;
+        } else {
+            valid.append(text.substr(0, good)).append("\ufffd");
+            text.remove_prefix(good + 1);
+            good = 0;
+        }
+    }
+    valid.append(text);
+    return valid;
+}
+
+std::string printable(std::string_view text) {
+    const std::string valid = valid_utf8(text);
+    std::string shown;
+    shown.reserve(valid.size());
+    for (std::size_t index = 0; index < valid.size(); ++index) {
+        const auto byte = static_cast<unsigned char>(valid[index]);
+        if (byte == '\n' || byte == '\t' || byte == '\r') {
+            shown += byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : "\\r";
+        } else if (byte < 0x20 || byte == 0x7f) {
+            shown += fmt::format("\\x{:02x}", byte);
+        } else if (byte == 0xc2 && static_cast<unsigned char>(valid[index + 1]) < 0xa0) {
+            // The C1 controls, which terminals obey too.
+            shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(valid[++index]));
+        } else {
+            shown += valid[index];
+        }
+    }
+    return shown;
+}
+
+} // namespace pmubench

@@ -1,0 +1,160 @@
+#include "analysis/derive/derived_column.h"
+
+#include "analysis/stats/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pmubench {
+namespace {
+
+constexpr std::uint64_t nominal_ns = 1'000'000'000; // the time enabled of every derived reading
+
+// A reading that has this value and this multiplex ratio.
+Reading derived_reading(double value, double multiplex) {
+    const auto running = std::max<std::uint64_t>(1, static_cast<std::uint64_t>(std::llround(multiplex * nominal_ns)));
+    return Reading::counted(value * (static_cast<double>(running) / nominal_ns), nominal_ns, running);
+}
+
+std::vector<Statistics> condense_inputs(const std::vector<const Column*>& inputs) {
+    std::vector<Statistics> statistics;
+    statistics.reserve(inputs.size());
+    for (const Column* input : inputs) {
+        statistics.push_back(condense(*input));
+    }
+    return statistics;
+}
+
+// Nothing unless every input has one.
+std::optional<std::vector<double>> means_of_inputs(const std::vector<Statistics>& inputs) {
+    std::vector<double> means;
+    for (const Statistics& input : inputs) {
+        if (!input.mean) {
+            return std::nullopt;
+        }
+        means.push_back(*input.mean);
+    }
+    return means;
+}
+
+// To first order, for independent inputs: the root of the summed squares of slope times deviation.
+std::optional<double> propagated_stddev(Formula& formula, const std::vector<Statistics>& inputs,
+                                        std::vector<double> point) {
+    constexpr double step = 1e-4; // of a standard deviation
+    double variance = 0;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const std::optional<double> stddev = inputs[i].stddev;
+        if (!stddev) {
+            return std::nullopt;
+        }
+        const double mean = point[i];
+        point[i] = mean + step * *stddev;
+        const std::optional<double> above = formula.evaluate(point);
+        point[i] = mean - step * *stddev;
+        const std::optional<double> below = formula.evaluate(point);
+        point[i] = mean;
+        if (!above || !below) {
+            return std::nullopt;
+        }
+        variance += std::pow((*above - *below) / (2 * step), 2);
+    }
+    return std::sqrt(variance);
+}
+
+DerivedColumn derive_from_summaries(Formula& formula, const std::vector<Statistics>& inputs) {
+    DerivedColumn derived{Column(formula.name())};
+    const std::optional<std::vector<double>> means = means_of_inputs(inputs);
+    if (!means) {
+        const auto lacking = std::find_if(inputs.begin(), inputs.end(), [](const Statistics& s) { return !s.mean; });
+        derived.column.add(Reading::absent(lacking->missing == Missing::none ? Missing::undefined : lacking->missing));
+        return derived;
+    }
+    const std::optional<double> value = formula.evaluate(*means);
+    if (!value) {
+        derived.column.add(Reading::absent(Missing::undefined));
+        derived.divided_by_zero = true;
+        return derived;
+    }
+    Reported reported{.mean = *value, .n = inputs.front().n, .stddev = propagated_stddev(formula, inputs, *means)};
+    for (const Statistics& input : inputs) {
+        reported.n = std::min(reported.n, input.n); // unknown is the least
+        reported.multiplex = std::min(reported.multiplex, input.multiplex.value_or(1));
+    }
+    derived.column.reported = reported;
+    return derived;
+}
+
+bool is_multiplexed_input(const Column* input) {
+    for (std::size_t run = 0; run < input->size(); ++run) {
+        const Reading reading = (*input)[run];
+        if (reading.running_ns < reading.enabled_ns) {
+            return true;
+        }
+    }
+    return false;
+}
+
+struct DerivedRuns {
+    DerivedColumn derived;
+    bool any_complete = false; // a run had every input
+};
+
+DerivedRuns derive_runs(Formula& formula, const std::vector<const Column*>& inputs, bool multiplexed) {
+    DerivedRuns runs{{Column(formula.name())}};
+    Column& column = runs.derived.column;
+    column.reserve(inputs.front()->size());
+    std::vector<double> values(inputs.size());
+    for (std::size_t run = 0; run < inputs.front()->size(); ++run) {
+        Missing missing = Missing::none;
+        double multiplex = 1;
+        for (std::size_t i = 0; i < inputs.size() && missing == Missing::none; ++i) {
+            const Reading reading = (*inputs[i])[run];
+            missing = reading.missing;
+            if (reading.present()) {
+                values[i] = reading.value();
+                multiplex = std::min(multiplex, reading.multiplex());
+            }
+        }
+        if (missing != Missing::none) {
+            column.add(multiplexed && missing == Missing::not_counted ? Reading::counted(0, nominal_ns, 0)
+                                                                      : Reading::absent(missing));
+            continue;
+        }
+        const std::optional<double> value = formula.evaluate(values);
+        if (value) {
+            column.add(multiplexed ? derived_reading(*value, multiplex) : Reading::of(*value));
+        } else {
+            column.add(Reading::absent(Missing::undefined));
+        }
+        runs.derived.divided_by_zero |= !value;
+        runs.any_complete = true;
+    }
+    return runs;
+}
+
+} // namespace
+
+DerivedColumn derive_column(Formula& formula, const std::vector<const Column*>& inputs) {
+    const auto has_same_runs = [&](const Column* input) {
+        return !input->reported && input->size() == inputs.front()->size();
+    };
+    if (!std::all_of(inputs.begin(), inputs.end(), has_same_runs)) {
+        return derive_from_summaries(formula, condense_inputs(inputs));
+    }
+    const bool multiplexed = std::any_of(inputs.begin(), inputs.end(), is_multiplexed_input);
+    DerivedRuns runs = derive_runs(formula, inputs, multiplexed);
+    if (runs.any_complete && !multiplexed) {
+        return std::move(runs.derived);
+    }
+    const std::vector<Statistics> statistics = condense_inputs(inputs);
+    if (const auto means = means_of_inputs(statistics)) {
+        if (!runs.any_complete) {
+            return derive_from_summaries(formula, statistics);
+        }
+        // One run's ratio only describes the slices that its group saw; the pooled counts cover the whole program.
+        runs.derived.column.pooled_mean = formula.evaluate(*means);
+    }
+    return std::move(runs.derived);
+}
+
+} // namespace pmubench

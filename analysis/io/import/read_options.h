@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analysis/model/result.h"
+
+#include <functional>
+
+namespace pmubench {
+
+struct ReadOptions {
+    std::string format; // empty to recognise it by content
+    std::string name;   // the benchmark's name, where the format has none
+};
+
+using ResultSink = std::function<void(Result)>;
+
+} // namespace pmubench

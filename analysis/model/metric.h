@@ -1,0 +1,63 @@
+#pragma once
+
+#include "analysis/base/error.h"
+#include "analysis/model/event_name.h"
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pmubench {
+
+namespace metrics {
+inline constexpr const char* wall_time = "wall-time";
+inline constexpr const char* cpu_time = "cpu-time";
+inline constexpr const char* user_time = "user-time";
+inline constexpr const char* system_time = "system-time";
+inline constexpr const char* max_rss = "max-rss";
+inline constexpr const char* exec_status = "exec-status";
+inline constexpr const char* compile_status = "compile-status";
+inline constexpr const char* compile_time = "compile-time";
+inline constexpr const char* size = "size";
+} // namespace metrics
+
+namespace units {
+inline constexpr const char* seconds = "seconds";
+inline constexpr const char* bytes = "bytes";
+inline constexpr const char* count = "count";
+inline constexpr const char* ratio = "ratio";
+inline constexpr const char* state = "state";
+} // namespace units
+
+enum class Better : std::uint8_t { lower, higher, neither };
+std::string_view name_of(Better better);
+std::optional<Better> parse_better(std::string_view name);
+
+struct MetricInfo {
+    std::string unit = units::count;
+    Better better = Better::lower;
+    bool gated = false;  // decides the exit code unless --gate says otherwise
+    bool exact = false;  // free of noise by nature: code size, simulated instructions
+    bool share = false;  // a part of a whole, so that a value far outside 0 to 1 is mismeasured
+    std::string formula; // empty unless the metric is derived
+    bool operator==(const MetricInfo&) const = default;
+};
+using MetricTable = std::map<std::string, MetricInfo, std::less<>>;
+
+// A derived metric as a preset, a suite or --define states it.
+struct Definition {
+    std::string name;
+    MetricInfo info;
+    std::string file; // with `line`, where it was written; empty for the command line
+    std::size_t line = 0;
+
+    Error error(std::string_view cause) const;
+};
+
+// What pmubench knows of a metric by its name alone; an unknown name is a count that is better when lower.
+MetricInfo describe_metric(std::string_view name);
+
+} // namespace pmubench

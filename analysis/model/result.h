@@ -1,0 +1,139 @@
+#pragma once
+
+#include "analysis/model/column.h"
+#include "analysis/model/metric.h"
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pmubench {
+
+using Labels = std::map<std::string, std::string, std::less<>>;
+// The value under a key, or "" when there is none.
+const std::string& value_of(const Labels& labels, std::string_view key);
+
+// The labels that mean something to pmubench itself.
+namespace labels {
+inline constexpr const char* variant = "variant";
+inline constexpr const char* function = "function";
+inline constexpr const char* module = "module";
+inline constexpr const char* line = "line";       // of a function: "sort.c:12"
+inline constexpr const char* startup = "startup"; // marks the runs of `ab --startup`
+inline constexpr const char* machine = "machine"; // where a result holds several classes of machine
+} // namespace labels
+bool is_reserved_label(std::string_view name);
+void check_label_name(std::string_view name); // throws for a reserved one
+
+// A doubt or a piece of advice. The code is stable; the message gives the cause and the remedy.
+struct Note {
+    std::string code;
+    std::string message;
+    std::string benchmark; // empty when it concerns all
+    std::string metric;
+    bool advisory = false; // --quiet leaves it out of reports for people
+    bool operator==(const Note&) const = default;
+};
+void add_once(std::vector<Note>& notes, Note note);
+
+// What identifies a series, within a result and between results.
+struct SeriesKey {
+    std::string benchmark;
+    Labels labels;
+
+    bool is_function() const { return labels.contains(labels::function); }
+    std::string title() const; // "sort size=1000"
+    auto operator<=>(const SeriesKey&) const = default;
+};
+
+struct Failure {
+    std::size_t run = 0; // from 1; 0 for a build, a hook or a warm-up
+    std::string cause;   // "run 2 exited with status 43"
+    std::string output;  // the tail of its standard error
+    bool operator==(const Failure&) const = default;
+};
+
+// The runs of one benchmark under one set of labels. Reading i of every column belongs to run i; a failed run
+// has `Missing::failed` in all but `exec-status`. Build metrics have one reading per build.
+struct Series {
+    SeriesKey key;
+    std::vector<Column> columns;
+    Labels details;                   // facts that are no part of the identity: command, node, schedule, hash
+    std::vector<std::uint64_t> order; // each run's place among all runs, where series were interleaved
+    std::size_t rotation = 1;         // runs in one whole cycle of multiplexed opening orders
+    std::vector<Failure> failures;
+
+    // The column of exactly this name or, failing that, the only one that `names_metric` accepts.
+    const Column* find(std::string_view metric) const;
+    // The column of exactly this name, added if need be. Adding one invalidates references to the others.
+    Column& column(std::string_view metric);
+    bool operator==(const Series&) const = default;
+};
+
+// The imported formats that have rules of their own.
+namespace sources {
+inline constexpr const char* table = "table";
+inline constexpr const char* linaro = "linaro";
+inline constexpr const char* dynamorio = "dynamorio";
+inline constexpr const char* go = "go";
+inline constexpr const char* google_benchmark = "google-benchmark";
+} // namespace sources
+
+// Where and when a result was measured. What is unknown is empty.
+struct Context {
+    std::string machine; // the class of machine: its CPU model unless the user named it
+    std::string cpu, kernel, host;
+    std::string privilege; // what perf_event allowed: "kernel", "user" or "none"
+    std::string commit;
+    std::optional<std::int64_t> time; // seconds since 1970, UTC
+    std::string source;               // the format that it was first read from; empty when measured live
+    Labels details;
+
+    bool is_live() const { return source.empty(); }
+    bool operator==(const Context&) const = default;
+};
+
+// A whole hash is cut to ten digits; any other name stays.
+std::string short_commit(const std::string& commit);
+
+// How the variants of one result relate. They are told apart by the label `variant`.
+struct Design {
+    enum class Kind : std::uint8_t {
+        single,   // nothing to compare within the result
+        sides,    // measured apart, as in Linaro's CSV
+        paired,   // run i of each variant forms a pair
+        overhead, // paired, and the first variant is the native run
+    };
+    Kind kind = Kind::single;
+    std::vector<std::string> variants; // the baseline first
+    Labels settings;                   // what `compare FILE` needs to repeat the verdicts, such as the seed
+    bool operator==(const Design&) const = default;
+};
+
+enum class Level : std::uint8_t { any, exe, symbol };
+
+// The smallest change that is flagged. The last rule that matches wins.
+struct ThresholdRule {
+    std::string metric;    // empty for all
+    std::string benchmark; // a shell pattern; empty for all
+    Level level = Level::any;
+    double change = 0; // a fraction
+    bool operator==(const ThresholdRule&) const = default;
+};
+
+struct Result {
+    Context context;
+    Design design;
+    MetricTable metrics; // derived ones too, whose columns are computed and never stored
+    std::vector<ThresholdRule> thresholds;
+    std::vector<Series> series;
+    std::vector<Note> notes;
+
+    MetricInfo info(std::string_view metric) const; // from `metrics`, else `describe_metric`
+    bool operator==(const Result&) const = default;
+};
+
+} // namespace pmubench

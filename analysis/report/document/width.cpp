@@ -1,0 +1,88 @@
+#include "analysis/report/document/width.h"
+
+#include <algorithm>
+#include <clocale>
+#include <cwchar>
+
+namespace pmubench {
+namespace {
+
+Glyph first_glyph(std::string_view text) {
+    if (static_cast<unsigned char>(text.front()) < 0x80) {
+        return {text.substr(0, 1), static_cast<char32_t>(text.front()), 1};
+    }
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    const locale_t before = uselocale(utf8);
+    wchar_t code = 0;
+    std::mbstate_t state{};
+    const std::size_t bytes = std::mbrtowc(&code, text.data(), text.size(), &state);
+    const int width = wcwidth(code);
+    uselocale(before);
+    if (bytes > text.size()) {
+        return {text.substr(0, 1), U'\uFFFD', 1};
+    }
+    return {text.substr(0, bytes), static_cast<char32_t>(code), width < 0 ? 1 : static_cast<std::size_t>(width)};
+}
+
+// The bytes at the start of the text that fit the width.
+std::size_t bytes_within(std::string_view text, std::size_t width) {
+    std::size_t end = 0;
+    for (const Glyph& glyph : Glyphs(text)) {
+        if (glyph.width > width) {
+            break;
+        }
+        width -= glyph.width;
+        end += glyph.text.size();
+    }
+    return end;
+}
+
+} // namespace
+
+Glyphs& Glyphs::operator++() {
+    current_ = rest_.empty() ? Glyph{} : first_glyph(rest_);
+    rest_.remove_prefix(current_.text.size());
+    return *this;
+}
+
+std::size_t width_of(std::string_view text) {
+    std::size_t width = 0;
+    for (const Glyph& glyph : Glyphs(text)) {
+        width += glyph.width;
+    }
+    return width;
+}
+
+std::string elide(std::string_view text, std::size_t width) {
+    const std::size_t whole = width_of(text);
+    if (whole <= width) {
+        return std::string(text);
+    }
+    const std::size_t room = std::max<std::size_t>(width, 1) - 1;
+    const std::size_t tail_width = room / 3;
+    std::string_view tail = text.substr(bytes_within(text, whole - tail_width));
+    if (width_of(tail) > tail_width) {
+        tail.remove_prefix(bytes_within(tail, 2)); // the cut fell inside a wide character
+    }
+    return std::string(text.substr(0, bytes_within(text, room - tail_width))).append("…").append(tail);
+}
+
+std::vector<std::string_view> wrap(std::string_view text, std::size_t width) {
+    std::vector<std::string_view> lines;
+    do {
+        std::size_t end = bytes_within(text, std::max<std::size_t>(width, 2));
+        std::size_t next = end;
+        if (end < text.size()) {
+            const std::size_t space = text.rfind(' ', end);
+            if (space != std::string_view::npos && space > end / 3) {
+                end = space;
+                next = space + 1;
+            }
+        }
+        lines.push_back(text.substr(0, end));
+        text.remove_prefix(next);
+    } while (!text.empty());
+    return lines;
+}
+
+} // namespace pmubench

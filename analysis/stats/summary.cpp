@@ -1,0 +1,80 @@
+#include "analysis/stats/summary.h"
+
+#include "analysis/model/selection.h"
+
+#include <algorithm>
+
+namespace pmubench {
+namespace {
+
+SummaryRow summary_row(const Result& result, const Series& series, const Column& column) {
+    const MetricInfo info = result.info(column.metric);
+    SummaryRow row{.series = &series, .column = &column, .unit = info.unit, .share = info.share};
+    row.statistics = condense(column);
+    if (row.unit == units::state) {
+        row.state = overall_state(column);
+        row.statistics = {.n = row.statistics.n, .missing = row.statistics.missing};
+    }
+    return row;
+}
+
+} // namespace
+
+std::optional<State> overall_state(const Column& column) {
+    std::optional<State> worst;
+    for (std::size_t run = 0; run < column.size() && worst != State::fail; ++run) {
+        const Reading reading = column[run];
+        if (reading.present() && (!worst || reading.state() != State::pass)) {
+            worst = reading.state();
+        }
+    }
+    return worst;
+}
+
+bool has_failed(const Series& series) {
+    bool failed = !series.failures.empty();
+    for (const char* metric : {metrics::compile_status, metrics::exec_status}) {
+        const Column* column = series.find(metric);
+        const std::optional<State> state = column != nullptr ? overall_state(*column) : std::nullopt;
+        if (state == State::fail) {
+            return true;
+        }
+        failed = failed && state != State::xfail;
+    }
+    return failed;
+}
+
+bool measuring_failed(const Result& result) {
+    return std::any_of(result.series.begin(), result.series.end(), has_failed) ||
+           std::any_of(result.notes.begin(), result.notes.end(),
+                       [](const Note& note) { return note.code == event_unavailable_code; });
+}
+
+std::vector<Note> failure_notes(const Series& series) {
+    std::vector<Note> notes;
+    notes.reserve(series.failures.size());
+    const std::string which = series.key.labels.empty() ? "" : series.key.title() + ": ";
+    for (const Failure& failure : series.failures) {
+        notes.push_back({.code = run_failed_code,
+                         .message = which + failure.cause + (failure.output.empty() ? "" : ":\n" + failure.output),
+                         .benchmark = series.key.benchmark});
+    }
+    return notes;
+}
+
+Summary summarize(const Result& result, const std::vector<std::string>& selection) {
+    Summary summary{.result = &result, .notes = result.notes};
+    for (const Series& series : result.series) {
+        for (const Column& column : series.columns) {
+            if (is_selected(selection, column.metric)) {
+                summary.rows.push_back(summary_row(result, series, column));
+            }
+        }
+        for (Note& note : failure_notes(series)) {
+            summary.notes.push_back(std::move(note));
+        }
+    }
+    return summary;
+}
+
+} // namespace pmubench

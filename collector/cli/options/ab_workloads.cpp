@@ -1,0 +1,111 @@
+#include "collector/cli/options/ab_workloads.h"
+
+#include "analysis/base/text.h"
+#include "analysis/verdict/compare.h"
+#include "collector/system/shell_words.h"
+
+#include <algorithm>
+#include <array>
+#include <fmt/core.h>
+
+namespace pmubench {
+namespace {
+
+void check_ab_form(const AbCommands& commands, const Invocation& invocation) {
+    if (!commands.wraps.empty()) {
+        if (invocation.command.empty() || !invocation.operands.empty()) {
+            throw Error("with --wrap, give one command after --: pmubench ab --wrap 'valgrind -q' -- ./app input");
+        }
+    } else if (invocation.operands.size() < 2 || !invocation.command.empty()) {
+        throw Error("give two or more commands, each in quotes: pmubench ab './old input' './new input'");
+    } else if (!commands.startup.empty()) {
+        throw Error("--startup needs --wrap");
+    }
+    // Such as an unset shell variable, which would compare the native command with itself.
+    const auto is_blank = [](const std::string& text) { return trim(text).empty(); };
+    if (std::ranges::any_of(commands.wraps, is_blank) || std::ranges::any_of(commands.names, is_blank)) {
+        throw Error("the value of --wrap or --variant is empty");
+    }
+}
+
+std::vector<std::string> ab_command_words(const std::string& text, bool shell, std::vector<Note>& notes) {
+    if (trim(text).empty()) {
+        throw Error("a command is empty");
+    }
+    if (shell) {
+        return shell_command(text);
+    }
+    for (const std::string& word : shell_operators_in(text)) {
+        add_once(notes, {.code = "shell-syntax",
+                         .message = fmt::format("'{}' was passed as an argument; add --shell if a shell should read it",
+                                                word)});
+    }
+    return split_words(text);
+}
+
+// The user's names, then the commands themselves, numbered where they repeat.
+std::vector<std::string> ab_variant_names(std::vector<std::string> names, const std::vector<std::string>& given) {
+    if (given.size() > names.size()) {
+        throw Error(fmt::format("--variant names {} variants, but there are {}", given.size(), names.size()));
+    }
+    std::ranges::copy(given, names.begin());
+    for (auto name = names.begin(); name != names.end(); ++name) {
+        const std::string plain = *name;
+        for (int copy = 2; std::find(names.begin(), name, *name) != name; ++copy) {
+            *name = fmt::format("{} #{}", plain, copy);
+        }
+    }
+    return names;
+}
+
+} // namespace
+
+Options AbCommands::options() {
+    return {
+        repeated_option("--wrap", "PREFIX", "Run the command natively and under this prefix; repeatable", wraps),
+        text_option("--startup", "COMMAND", "With --wrap: the command with no work, for the overhead net of start-up",
+                    startup),
+        flag("--shell", "Run the commands with /bin/sh", shell),
+        repeated_option("--variant", "NAME", "Name the next variant, starting with the baseline; repeatable", names),
+    };
+}
+
+std::vector<Workload> AbCommands::workloads(const Invocation& invocation, const MeasureSettings& settings,
+                                            Result& result) const {
+    check_ab_form(*this, invocation);
+    std::vector<std::string> variants = invocation.operands;
+    if (!wraps.empty()) {
+        variants = wraps;
+        variants.insert(variants.begin(), "native");
+    }
+    result.design.kind = wraps.empty() ? Design::Kind::paired : Design::Kind::overhead;
+    result.design.variants = ab_variant_names(variants, names);
+
+    const std::string first = wraps.empty() ? variants.front() : quote_words(invocation.command);
+    Workload common = settings.workload;
+    if (common.key.benchmark.empty()) {
+        common.key.benchmark = first;
+    }
+    std::vector<Workload> made;
+    const auto add_variants = [&](const std::string& wrapped) {
+        for (std::size_t i = 0; i < variants.size(); ++i) {
+            const std::string text = wraps.empty() ? variants[i] : i == 0 ? wrapped : variants[i] + ' ' + wrapped;
+            made.push_back(common);
+            made.back().command = ab_command_words(text, shell, result.notes);
+            made.back().key.labels[labels::variant] = result.design.variants[i];
+        }
+    };
+    add_variants(first);
+    if (!startup.empty()) {
+        result.design.settings[design_settings::startup] = startup;
+        common.key.labels[labels::startup] = startup;
+        add_variants(startup);
+    }
+    for (std::size_t i = 1; i < made.size(); ++i) { // once for all, not once for each
+        made[i].setup.clear();
+        made[i].cleanup.clear();
+    }
+    return made;
+}
+
+} // namespace pmubench

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "analysis/base/error.h"
+
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+namespace pmubench {
+
+struct Console {
+    std::ostream& out;
+    std::ostream& err;
+    bool out_is_terminal = false;
+    bool err_is_terminal = false;
+};
+
+struct Option {
+    std::string names; // "-r,--runs"
+    // Empty for a flag. It is also the value's type, for completions and a suite's [defaults]: FILE and DIR are paths,
+    // a LIST has commas, KEY=VALUE is set key by key, and a|b offers choices.
+    std::string value_name;
+    std::string help;
+    // Called for each use, in order. An Error that it throws is shown with the option's name.
+    std::function<void(const std::string& value)> set;
+};
+using Options = std::vector<Option>;
+
+struct Invocation {
+    std::vector<std::string> arguments; // the whole command line, without the program
+    std::vector<std::string> operands;
+    std::vector<std::string> command; // what follows "--"
+    Console& console;
+
+    // For verbs that read files, "--" only ends the options.
+    std::vector<std::string> files() const;
+};
+
+// A verb, described once for parsing, --help, the man page and shell completion.
+struct Command {
+    std::string name, summary;
+    std::vector<std::string> usage;    // each form, without "pmubench NAME"
+    std::vector<std::string> examples; // whole command lines
+    Options options;
+    std::function<ExitCode(const Invocation&)> run;
+    std::vector<Command> subcommands;
+    // If set, changes the exit code of an error. It is given the words before "--", which may not all be parsed yet.
+    std::function<ExitCode(const std::vector<std::string>& options, ExitCode)> code_of_error;
+};
+
+// Options hold references: a command keeps what they point to alive in its `run`.
+Option flag(std::string names, std::string help, bool& target);
+Option text_option(std::string names, std::string value_name, std::string help, std::string& target);
+Option repeated_option(std::string names, std::string value_name, std::string help, std::vector<std::string>& target);
+// Repeatable, and each value is a list with commas.
+Option list_option(std::string names, std::string help, std::vector<std::string>& target);
+void append(Options& options, Options more);
+// Those of a shared set that suit a verb.
+Options options_named(Options options, const std::vector<std::string>& names);
+
+std::size_t parse_count(const std::string& value, std::size_t least);
+double parse_seconds(const std::string& value);
+// KEY=VALUE, cut at the first "=".
+std::pair<std::string, std::string> parse_assignment(const std::string& value);
+
+// The program itself, with every verb below it.
+Command root_command();
+std::string version_text();
+
+// The whole program as a function. Returns its exit code.
+int run_command_line(const std::vector<std::string>& arguments, Console& console);
+
+} // namespace pmubench

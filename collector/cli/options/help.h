@@ -1,0 +1,16 @@
+#pragma once
+
+#include "collector/cli/options/command.h"
+
+namespace pmubench {
+
+// `path` is how the user reached the command: "pmubench history add".
+std::string help_text(const Command& command, const std::string& path);
+
+// The forms of the command and of those below it, each starting with its path.
+std::vector<std::string> usage_lines(const Command& command, const std::string& path);
+
+// "-r, --runs N"
+std::string option_heading(const Option& option);
+
+} // namespace pmubench

@@ -1,0 +1,63 @@
+#include "collector/cli/options/input_options.h"
+
+#include "analysis/base/pattern.h"
+#include "analysis/base/text.h"
+#include "analysis/derive/derive.h"
+#include "analysis/model/selection.h"
+#include "analysis/stats/merge.h"
+
+#include <fmt/core.h>
+
+namespace pmubench {
+
+Options ViewSettings::options() {
+    return {
+        {"--define", "NAME=FORMULA",
+         "A derived metric, such as 'mpki=1000*cache-misses/instructions'; lower is better unless it is written "
+         "NAME:higher=FORMULA; repeatable",
+         [this](const std::string& text) { definitions.push_back(parse_definition(text)); }},
+        {"--include", "REGEX", "Keep the benchmarks that match; when repeated, they must match every pattern",
+         [this](const std::string& expression) {
+             const Pattern checked(expression);
+             includes.push_back(expression);
+         }},
+        list_option("--select", "Show only these metrics", selection),
+    };
+}
+
+void ViewSettings::apply(Result& result) const {
+    keep_benchmarks(result, includes);
+    derive(result, definitions);
+}
+
+void ViewSettings::require_matches(const Result& result) const {
+    if (result.series.empty() && !includes.empty()) {
+        throw nothing_included_error(includes);
+    }
+    if (!selection.empty()) {
+        const std::vector<std::string> known = metric_names(result);
+        for (const std::string& wanted : selection) {
+            require_metric("--select", wanted, known);
+        }
+    }
+}
+
+Options read_options(ReadOptions& target) {
+    return {
+        text_option("--input-format", "FORMAT",
+                    "The format of the files, where their content does not tell: " + join(input_format_names(), ", "),
+                    target.format),
+        text_option("--name", "NAME", "The benchmark's name, for formats that have none", target.name),
+    };
+}
+
+Result read_merged(const std::vector<std::string>& paths, const ReadOptions& options) {
+    std::vector<Result> parts;
+    parts.reserve(paths.size());
+    for (const std::string& path : paths) {
+        parts.push_back(read_result(path, options));
+    }
+    return merge(std::move(parts));
+}
+
+} // namespace pmubench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "analysis/io/read.h"
+#include "collector/cli/options/command.h"
+
+namespace pmubench {
+
+// --define, --include and --select.
+struct ViewSettings {
+    std::vector<Definition> definitions;
+    std::vector<std::string> includes, selection;
+
+    Options options();
+    void apply(Result& result) const; // drops what is not included, then derives
+    // Throws when --include has left nothing, or --select names a metric that the result lacks.
+    void require_matches(const Result& result) const;
+};
+
+// --input-format and --name.
+Options read_options(ReadOptions& target);
+
+// Reads the files and merges them.
+Result read_merged(const std::vector<std::string>& paths, const ReadOptions& options);
+
+} // namespace pmubench

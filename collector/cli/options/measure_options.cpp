@@ -1,0 +1,130 @@
+#include "collector/cli/options/measure_options.h"
+
+#include "analysis/base/file.h"
+#include "analysis/base/text.h"
+#include "analysis/io/result_file.h"
+#include "collector/cli/options/profile_options.h"
+#include "collector/cli/options/result_options.h"
+#include "collector/system/shell_words.h"
+
+#include <fmt/core.h>
+
+namespace pmubench {
+namespace {
+
+Schedule parse_schedule(const std::string& name) {
+    if (name == "auto") {
+        return Schedule::automatic;
+    }
+    if (name == "multiplex") {
+        return Schedule::multiplex;
+    }
+    if (name == "passes") {
+        return Schedule::passes;
+    }
+    throw Error(fmt::format("expected auto, multiplex or passes, not '{}'", name));
+}
+
+Options counting_options(MeasureOptions& measure) {
+    return {
+        repeated_option("-e,--events", "LIST", "Events as perf and libpfm4 spell them, {a,b} for a group; repeatable",
+                        measure.events.events),
+        list_option("-M,--metrics",
+                    "Presets (default, cache, branch, tlb, memory, topdown, overhead) or single metrics",
+                    measure.events.metrics),
+        {"--schedule", "auto|multiplex|passes",
+         "What to do when the events outnumber the counters (default auto; ab: passes)",
+         [&measure](const std::string& name) { measure.schedule = parse_schedule(name); }},
+        flag("--regions", "Count and time only between pmubench_begin() and pmubench_end()", measure.regions),
+    };
+}
+
+Options repetition_options(MeasureOptions& measure, Workload& workload) {
+    return {
+        {"-r,--runs", "N", "Measured runs of each command (run: 10; ab: until the verdict is clear)",
+         [&measure](const std::string& text) { measure.runs = parse_count(text, 1); }},
+        {"--warmup", "N", "Unmeasured runs first (default 1)",
+         [&measure](const std::string& text) { measure.warmup = parse_count(text, 0); }},
+        {"--timeout", "SECONDS", "End a run that takes longer, with all that it started",
+         [&workload](const std::string& text) { workload.timeout = parse_seconds(text); }},
+        {"--max-time", "SECONDS", "Budget for one benchmark (default 120), unless --runs is given; at least 3 runs",
+         [&measure](const std::string& text) { measure.max_time = parse_seconds(text); }},
+    };
+}
+
+Options execution_options(MeasureOptions& measure, Workload& workload) {
+    return {
+        text_option("--setup", "COMMAND", "A shell command to run once before, unmeasured", workload.setup),
+        text_option("--prepare", "COMMAND", "A shell command to run before each run, unmeasured", workload.prepare),
+        text_option("--cleanup", "COMMAND", "A shell command to run once after, unmeasured", workload.cleanup),
+        text_option("--input", "FILE", "Standard input of every run (default /dev/null)", workload.input),
+        flag("--show-output",
+             "Let the command print to pmubench's own output; keep reports for programs apart with --export",
+             measure.show_output),
+        {"--cpu", "LIST", "Keep the command on these CPUs, such as 2 or 0,4-7",
+         [&measure](const std::string& list) {
+             CpuSet::parse(list);
+             measure.cpus = list;
+         }},
+        flag("--no-aslr", "Give the command the same addresses in every run", measure.no_aslr),
+        flag("--ignore-failure", "Measure runs that crash or exit with an error like any other",
+             workload.ignore_failure),
+    };
+}
+
+} // namespace
+
+Options MeasureSettings::options() {
+    Options all = counting_options(measure);
+    append(all, profile_options(measure.profile));
+    append(all, repetition_options(measure, workload));
+    append(all, execution_options(measure, workload));
+    append(all, {
+                    text_option("--name", "NAME",
+                                "The benchmark's name, which may hold a --parameter's {NAME} (default: its command)",
+                                workload.key.benchmark),
+                    label_option(workload.key.labels),
+                    text_option("--commit", "COMMIT", "The commit that is measured (default: git's HEAD)", commit),
+                    text_option("--machine", "NAME", "The class of machine (default: the CPU model)", machine),
+                    output_option("Save the full result, every run included", output),
+                });
+    return all;
+}
+
+void MeasureSettings::check() const {
+    if (!output.empty()) {
+        check_writable(output);
+    }
+}
+
+Workload MeasureSettings::workload_for(std::vector<std::string> command) const {
+    Workload named = workload;
+    if (named.key.benchmark.empty()) {
+        named.key.benchmark = quote_words(command);
+    }
+    named.command = std::move(command);
+    return named;
+}
+
+void MeasureSettings::save(const Result& result) const {
+    // An interrupt before the first run has ended is no reason to replace an earlier result with nothing.
+    if (!output.empty() && !(interrupted() && result.series.empty())) {
+        save_result(output, result);
+    }
+}
+
+ExitCode MeasureSettings::save_and_report(const Result& result, const std::function<ExitCode()>& report) const {
+    try {
+        save(result);
+    } catch (const Error& unsaved) {
+        try {
+            report();
+        } catch (const Error& unreported) {
+            throw Error(fmt::format("{}\n{}", unsaved.what(), unreported.what()));
+        }
+        throw;
+    }
+    return report();
+}
+
+} // namespace pmubench

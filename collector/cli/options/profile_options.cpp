@@ -1,0 +1,25 @@
+#include "collector/cli/options/profile_options.h"
+
+#include <fmt/core.h>
+
+namespace pmubench {
+
+Options profile_options(ProfileOptions& target) {
+    const auto set_detail = [&target](const std::string& value) {
+        if (value != "function" && value != "line") {
+            throw Error(fmt::format("'{}' is neither 'function' nor 'line'", value));
+        }
+        target.detail = value == "line" ? ProfileDetail::line : ProfileDetail::function;
+    };
+    return {
+        {"--profile", "function|line", "Also sample further runs, and attribute counts to functions or source lines",
+         set_detail},
+        repeated_option("--profile-events", "LIST", "Events to sample besides cycles or cpu-clock", target.events),
+        {"--profile-runs", "N", "Number of sampled runs (default: 10, or 20 of each side; at most --runs)",
+         [&target](const std::string& value) { target.runs = parse_count(value, 1); }},
+        {"--profile-frequency", "HZ", fmt::format("Samples per second (default: {})", target.frequency),
+         [&target](const std::string& value) { target.frequency = parse_count(value, 1); }},
+    };
+}
+
+} // namespace pmubench

@@ -1,0 +1,91 @@
+#include "collector/cli/options/suite_defaults.h"
+
+#include "analysis/base/text.h"
+#include "collector/suite/suite_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace pmubench {
+namespace {
+
+std::string long_name_of(const Option& option) {
+    return option.names.substr(option.names.rfind("--") + 2);
+}
+
+// One file serves `run` and `ab`, so the options of either are keys, though not those that choose the commands.
+std::vector<std::string> default_keys() {
+    std::vector<std::string> keys;
+    for (const Command& command : root_command().subcommands) {
+        for (const Option& option : command.name == "run" || command.name == "ab" ? command.options : Options{}) {
+            keys.push_back(long_name_of(option));
+        }
+    }
+    for (const char* excluded : {"suite", "wrap", "startup", "shell", "variant"}) {
+        std::erase(keys, excluded);
+    }
+    return keys;
+}
+
+// What would follow the option on a command line, once for each use.
+std::vector<std::string> values_of_default(const Option& option, const TomlValue& entry) {
+    if (option.value_name.empty()) {
+        return std::vector<std::string>(entry.boolean() ? 1 : 0);
+    }
+    std::vector<std::string> values;
+    if (entry.kind() == TomlValue::Kind::table && option.value_name.find('=') != std::string::npos) {
+        for (const TomlValue& member : entry.members()) {
+            values.push_back(member.key() + '=' + member.spelling());
+        }
+    } else if (entry.kind() == TomlValue::Kind::array) {
+        for (const TomlValue& element : entry.elements()) {
+            values.push_back(element.spelling());
+        }
+    } else {
+        values.push_back(entry.spelling());
+    }
+    return option.value_name == "LIST" && !values.empty() ? std::vector{join(values, ",")} : values;
+}
+
+} // namespace
+
+void SuiteDefaults::watch(Options& options) {
+    options_ = options;
+    for (Option& option : options) {
+        option.set = [this, name = long_name_of(option), set = option.set](const std::string& value) {
+            given_[name].push_back(value);
+            set(value);
+        };
+    }
+}
+
+void SuiteDefaults::apply(const TomlValue& table, const std::string& suite_path) const {
+    table.allow_only(default_keys());
+    for (const Option& option : options_) {
+        if (const TomlValue* entry = table.find(long_name_of(option))) {
+            apply(option, *entry, suite_path);
+        }
+    }
+}
+
+void SuiteDefaults::apply(const Option& option, const TomlValue& entry, const std::string& suite_path) const {
+    // Simulation takes the place of the events that a suite counts elsewhere.
+    if (was_given("simulate") && (entry.key() == "events" || entry.key() == "metrics")) {
+        return;
+    }
+    const auto given = given_.find(entry.key());
+    // Of KEY=VALUE options, the command line replaces only the keys that it names.
+    const bool by_key = option.value_name.find('=') != std::string::npos && !option.value_name.starts_with('[');
+    const bool is_path = option.value_name == "FILE" || option.value_name == "DIR";
+    for (const std::string& value : values_of_default(option, entry)) {
+        const auto overrides = [&](const std::string& other) {
+            return !by_key || other.starts_with(value.substr(0, value.find('=') + 1));
+        };
+        if (given == given_.end() || std::none_of(given->second.begin(), given->second.end(), overrides)) {
+            entry.checked([&] { option.set(is_path ? path_from_suite(suite_path, value) : value); });
+        }
+    }
+}
+
+} // namespace pmubench

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "analysis/base/toml.h"
+#include "collector/cli/options/command.h"
+
+#include <map>
+
+namespace pmubench {
+
+// Applies a suite's [defaults] through a command's own options. The command line wins.
+class SuiteDefaults {
+  public:
+    // From now on, remembers what the command line gives to these options.
+    void watch(Options& options);
+    bool was_given(const std::string& long_name) const { return given_.contains(long_name); }
+    const std::map<std::string, std::vector<std::string>>& given() const { return given_; }
+
+    void apply(const TomlValue& table, const std::string& suite_path) const;
+
+  private:
+    void apply(const Option& option, const TomlValue& entry, const std::string& suite_path) const;
+
+    Options options_;
+    std::map<std::string, std::vector<std::string>> given_;
+};
+
+} // namespace pmubench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "collector/system/kernel.h"
+#include "events/description.h"
+#include "events/event.h"
+
+namespace pmubench {
+
+enum class Availability : std::uint8_t { works, user_only, partly, unsupported, not_permitted, not_tried };
+std::string_view name_of(Availability availability);
+
+struct ListedName : EventDescription {
+    std::string unit;
+    Availability availability = Availability::not_tried;
+    std::vector<Encoding> encodings; // of an event
+    std::string formula;             // of a derived metric
+    std::vector<std::string> events; // that a derived metric or a preset counts on this CPU
+};
+
+// The events, derived metrics and presets whose name or kind matches, each tried on this machine. The pattern is a
+// part of a name or a shell pattern, in any case, or an event as -e takes it. Without one, the CPU vendor's events
+// and the tracepoints are left out.
+std::vector<ListedName> list_events(const std::string& pattern, const Host& host = {});
+
+} // namespace pmubench

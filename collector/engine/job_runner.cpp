@@ -1,0 +1,198 @@
+#include "collector/engine/job_runner.h"
+
+#include "analysis/base/text.h"
+#include "analysis/model/selection.h"
+#include "collector/harness/google_benchmark.h"
+#include "collector/harness/harness_programs.h"
+#include "collector/suite/expected_output.h"
+#include "collector/system/shell_words.h"
+
+#include <fmt/core.h>
+
+namespace pmubench {
+namespace {
+
+void add_output_inspectors(const SuiteJob& job, const SuiteSide& side, Workload& workload) {
+    if (side.expected_output || !side.expected_output_file.empty()) {
+        workload.add_inspector([&side](RunInspection& run) { check_expected_output(side, run); });
+    }
+    for (const Extraction& extraction : job.benchmark->extractions) {
+        if (extraction.source != Extraction::Source::build) {
+            workload.add_inspector([&extraction](RunInspection& run) {
+                std::erase_if(run.readings, [&](const auto& reading) { return reading.first == extraction.metric; });
+                run.readings.emplace_back(extraction.metric, extract_reading(extraction, run.standard_output,
+                                                                             run.standard_error, run.truncated));
+            });
+        }
+    }
+}
+
+} // namespace
+
+JobRunner::JobRunner(const SuiteRequest& request)
+    : request_(request), simulation_(request.simulate ? std::make_unique<Simulation>() : nullptr),
+      collector_(request.collector_options()), blank_(request.blank_result(collector_)),
+      includes_(request.plan.options.includes.begin(), request.plan.options.includes.end()),
+      benchmark_count_(request.plan.whole_count), builder_(request.options.show_output) {}
+
+Result JobRunner::outline() const {
+    Result outline = collector_.outline(blank_, {});
+    for (const std::string& metric : collector_.options().events.other_metrics) {
+        outline.series.back().column(metric).add(Reading::absent(Missing::not_counted));
+    }
+    return outline;
+}
+
+void JobRunner::run(const std::vector<const SuiteJob*>& jobs, Journal& journal, const std::string& node) {
+    journal_ = &journal;
+    node_ = node;
+    for (std::size_t i = 0; i < jobs.size() && !interrupted(); ++i) {
+        position_ = jobs.size() > 1 ? fmt::format("[{}/{}] ", i + 1, jobs.size()) : "";
+        if (!journal_->has(jobs[i]->key())) {
+            run_job(*jobs[i]);
+        }
+    }
+}
+
+void JobRunner::run_job(const SuiteJob& job) {
+    if (!job.sides.front().build.empty()) {
+        request_.progress({position_ + "building " + job.title(), 0, 1});
+    }
+    const std::vector<BuildOutcome>& builds = builder_.build(job);
+    if (interrupted()) {
+        return;
+    }
+    std::vector<SuiteSide> built;
+    for (std::size_t i = 0; i < job.sides.size(); ++i) {
+        if (builds.empty() || !builds[i].failure) {
+            built.push_back(job.sides[i]);
+        }
+    }
+    Result result = blank_;
+    if (job.benchmark->harness == Harness::google_benchmark) {
+        measure_harness(job, built, result);
+    } else if (!built.empty()) {
+        measure_whole(job, built, result);
+    }
+    for (std::size_t i = 0; i < builds.size(); ++i) {
+        builds[i].record(series_in(result, job.sides[i].workload.key), job.sides[i].workload.expect_failure);
+    }
+    keep(job.key(), job, std::move(result));
+}
+
+void JobRunner::measure_whole(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result) {
+    measure(job, sides, workloads_of(sides), result);
+    if (job.benchmark->harness == Harness::unstated) {
+        note_unnamed_harness(sides.front().workload, result);
+    }
+}
+
+void JobRunner::measure_harness(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result) {
+    HarnessPrograms programs;
+    for (const SuiteSide& side : sides) {
+        programs.add(collector_, side.workload);
+    }
+    benchmark_count_ += std::max<std::size_t>(programs.cases().size(), 1) - 1;
+    for (const std::string& name : programs.cases()) {
+        std::vector<SuiteSide> holders;
+        for (const std::size_t index : programs.holders_of(name)) {
+            Workload& workload = holders.emplace_back(sides[index]).workload;
+            workload.key.benchmark = request_.suite.names_cases() ? workload.key.benchmark + '/' + name : name;
+            workload.setup = workload.cleanup = "";
+        }
+        if (!interrupted() && is_included(includes_, holders.front().workload.key)) {
+            measure_case(job, name, holders, programs.fix_iterations());
+        }
+    }
+    programs.finish(result);
+}
+
+void JobRunner::measure_case(const SuiteJob& job, const std::string& name, const std::vector<SuiteSide>& sides,
+                             bool fixes_count) {
+    const std::string key = job.key() + '/' + printable(name);
+    if (journal_->has(key)) {
+        return;
+    }
+    request_.progress({position_ + sides.front().workload.key.benchmark, 0, 1});
+    HarnessCase harness_case(name, fixes_count);
+    std::vector<Workload> workloads = workloads_of(sides);
+    harness_case.prepare(collector_, workloads);
+    if (interrupted()) {
+        return;
+    }
+    Result result = blank_;
+    if (harness_case.skips_itself()) {
+        result.notes.push_back({"harness-skipped", "the case skips itself", sides.front().workload.key.benchmark});
+    } else {
+        measure(job, sides, std::move(workloads), result);
+        harness_case.describe(result);
+    }
+    keep(key, job, std::move(result));
+}
+
+std::vector<Workload> JobRunner::workloads_of(const std::vector<SuiteSide>& sides) const {
+    std::vector<Workload> workloads;
+    for (const SuiteSide& side : sides) {
+        workloads.push_back(side.workload);
+        if (simulation_) {
+            simulation_->apply(workloads.back());
+        }
+    }
+    return workloads;
+}
+
+void JobRunner::measure(const SuiteJob& job, const std::vector<SuiteSide>& sides, std::vector<Workload> workloads,
+                        Result& result) {
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+        add_output_inspectors(job, sides[i], workloads[i]);
+    }
+    const auto show = [this](Progress progress) {
+        progress.title.insert(0, position_);
+        request_.progress(progress);
+    };
+    SidesToMeasure measured{collector_, std::move(workloads), result, show, benchmark_count_};
+    request_.measure(measured);
+    // The user's own command, without the flags and temporary files of a harness or of Valgrind.
+    for (const SuiteSide& side : sides) {
+        for (Series& series : result.series) {
+            if (series.key == side.workload.key) {
+                series.details["command"] = quote_words(side.workload.command);
+            }
+        }
+    }
+    if (simulation_) {
+        simulation_->note_doubts(result);
+    }
+}
+
+void JobRunner::note_unnamed_harness(const Workload& workload, Result& result) {
+    const std::string path = workload.program_file();
+    if (path != last_program_.first) {
+        last_program_ = {path, looks_like_google_benchmark(path)};
+    }
+    if (last_program_.second) {
+        result.notes.push_back({"harness-detected",
+                                "this is a Google Benchmark program, which runs fewer iterations of slower code, so "
+                                "figures for the whole process mislead; use --harness google-benchmark",
+                                workload.key.benchmark});
+    }
+}
+
+void JobRunner::keep(const std::string& key, const SuiteJob& job, Result result) {
+    for (Series& series : result.series) {
+        note_missing_extractions(job.benchmark->extractions, series, result.notes);
+        if (!node_.empty()) {
+            series.details["node"] = node_;
+            series.details["cpu"] = result.context.cpu;
+        }
+    }
+    result.thresholds.clear(); // the whole result gets them once
+    // What an interrupt cut short is reported, but a resumed run measures it again.
+    if (interrupted()) {
+        journal_->hold(key, std::move(result));
+    } else {
+        journal_->record(key, std::move(result));
+    }
+}
+
+} // namespace pmubench

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "collector/engine/build.h"
+#include "collector/engine/journal.h"
+#include "collector/engine/request.h"
+#include "collector/harness/simulation.h"
+
+namespace pmubench {
+
+// Builds and measures the jobs of a plan on this machine, each into the journal. A job's key there is its number; the
+// cases of a harness come before it, as NUMBER/CASE.
+class JobRunner {
+  public:
+    // Throws when this machine cannot measure what is asked for.
+    explicit JobRunner(const SuiteRequest& request);
+
+    const Result& blank() const { return blank_; } // what each benchmark's result starts as
+    // That result with every metric that is known before measuring, but no values.
+    Result outline() const;
+
+    // Skips what the journal has, and stops at an interrupt. A node, if named, is recorded with each series.
+    void run(const std::vector<const SuiteJob*>& jobs, Journal& journal, const std::string& node);
+
+  private:
+    void run_job(const SuiteJob& job);
+    void measure_whole(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result);
+    void measure_harness(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result);
+    void measure_case(const SuiteJob& job, const std::string& name, const std::vector<SuiteSide>& sides,
+                      bool fixes_count);
+    std::vector<Workload> workloads_of(const std::vector<SuiteSide>& sides) const;
+    void measure(const SuiteJob& job, const std::vector<SuiteSide>& sides, std::vector<Workload> workloads,
+                 Result& result);
+    void note_unnamed_harness(const Workload& workload, Result& result);
+    void keep(const std::string& key, const SuiteJob& job, Result result);
+
+    const SuiteRequest& request_;
+    std::unique_ptr<Simulation> simulation_;
+    Collector collector_;
+    Result blank_;
+    std::vector<Pattern> includes_;
+    std::size_t benchmark_count_;
+    SuiteBuilder builder_;
+    Journal* journal_ = nullptr;
+    std::string node_;
+    std::string position_;                      // "[3/20] ", before each title in the progress bar
+    std::pair<std::string, bool> last_program_; // and whether it looked like a harness
+};
+
+} // namespace pmubench

@@ -1,0 +1,122 @@
+#include "collector/engine/journal.h"
+
+#include "analysis/base/error.h"
+#include "analysis/base/file.h"
+#include "analysis/io/result_file.h"
+
+#include <fmt/core.h>
+
+#include <fcntl.h>
+#include <filesystem>
+#include <sstream>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace pmubench {
+namespace {
+
+constexpr std::string_view journal_header = "pmubench-journal 1 ";
+
+struct JournalContent {
+    std::vector<Journal::Entry> entries;
+    std::size_t sound_bytes = 0;
+};
+
+JournalContent read_journal(const std::string& path, const std::string& fingerprint, std::size_t most) {
+    const std::string text = read_file(path);
+    JournalContent content;
+    std::size_t end = text.find('\n');
+    if (end == std::string::npos) {
+        return content;
+    }
+    if (!text.starts_with(journal_header)) {
+        throw Error::at(path, 1, "this is no journal of this version of pmubench; remove it to start anew");
+    }
+    require_same_fingerprint(path, text.substr(journal_header.size(), end - journal_header.size()), fingerprint);
+    content.sound_bytes = end + 1;
+    while (content.entries.size() < most && (end = text.find('\n', content.sound_bytes)) != std::string::npos) {
+        const std::string_view line(text.data() + content.sound_bytes, end - content.sound_bytes);
+        const std::size_t tab = line.find('\t');
+        try {
+            Result result = parse_result(std::string(line.substr(tab + 1)), path);
+            content.entries.push_back({std::string(line.substr(0, tab)), std::move(result)});
+        } catch (const Error&) {
+            break; // a power cut can leave a line of full length with holes in it
+        }
+        content.sound_bytes = end + 1;
+    }
+    return content;
+}
+
+} // namespace
+
+Journal::Journal(std::string path, const std::string& fingerprint, std::size_t kept)
+    : path_(std::move(path)), file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+    if (!file_) {
+        throw Error::from_errno("cannot write " + path_);
+    }
+    // Some cluster file systems have no locks; that is no reason to stop.
+    if (::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        throw Error(fmt::format("another pmubench is writing {}; wait for it, or choose another --output", path_));
+    }
+    JournalContent content = kept > 0 ? read_journal(path_, fingerprint, kept) : JournalContent{};
+    if (::ftruncate(file_.get(), static_cast<off_t>(content.sound_bytes)) != 0) {
+        throw Error::from_errno("cannot write " + path_);
+    }
+    if (content.sound_bytes == 0) {
+        append(fmt::format("{}{}\n", journal_header, fingerprint));
+        sync_folder_of(path_);
+    }
+    for (Entry& entry : content.entries) {
+        resumed_series_ += entry.result.series.size();
+        hold(entry.key, std::move(entry.result));
+    }
+}
+
+std::vector<Journal::Entry> Journal::read(const std::string& path, const std::string& fingerprint) {
+    return std::filesystem::exists(path) ? read_journal(path, fingerprint, all_entries).entries : std::vector<Entry>{};
+}
+
+void Journal::record(const std::string& key, Result result) {
+    hold(key, std::move(result));
+    if (!file_ || !write_failure_.empty()) {
+        return;
+    }
+    std::ostringstream line;
+    line << key << '\t';
+    write_result(line, entries_.back().result, true);
+    try {
+        append(line.str());
+    } catch (const Error& error) {
+        write_failure_ = error.what();
+    }
+}
+
+void Journal::hold(const std::string& key, Result result) {
+    keys_.insert(key);
+    entries_.push_back({key, std::move(result)});
+}
+
+void Journal::remove() {
+    if (file_) {
+        ::unlink(path_.c_str());
+        file_.close();
+    }
+}
+
+void Journal::append(std::string_view line) {
+    write_all(file_.get(), line, path_);
+    if (::fdatasync(file_.get()) != 0) {
+        throw Error::from_errno("cannot write " + path_);
+    }
+}
+
+void require_same_fingerprint(const std::string& file, std::string_view saved, std::string_view current) {
+    if (saved != current) {
+        throw Error(fmt::format("cannot resume {}: the suite, the options or the commit have changed since it was "
+                                "started; undo that, or leave out --resume to start anew",
+                                file));
+    }
+}
+
+} // namespace pmubench

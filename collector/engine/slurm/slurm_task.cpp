@@ -1,0 +1,78 @@
+#include "collector/engine/slurm/slurm_task.h"
+
+#include "analysis/base/error.h"
+#include "collector/engine/checkpoint.h"
+#include "collector/system/shell_words.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+namespace pmubench {
+namespace {
+
+constexpr const char* slurm_task_variable = "PMUBENCH_SLURM_TASK"; // FINGERPRINT MOST_TASKS STEM
+
+// A task that Slurm has requeued takes up what it had finished.
+Journal open_task_journal(const std::string& path, const std::string& fingerprint) {
+    std::vector<Journal::Entry> earlier = Journal::read(path, fingerprint);
+    drop_last_failure(earlier);
+    return {path, fingerprint, earlier.size()};
+}
+
+} // namespace
+
+std::string SlurmLayout::task_script(const std::vector<std::string>& arguments) const {
+    return fmt::format("cd {} || exit\nexport {}={}\nexec {} {}\n",
+                       quote_word(std::filesystem::current_path().string()), slurm_task_variable,
+                       quote_word(fmt::format("{} {} {}", fingerprint, most_tasks, stem)),
+                       quote_word(std::filesystem::read_symlink("/proc/self/exe").string()), quote_words(arguments));
+}
+
+std::optional<SlurmTask> SlurmTask::take_from_environment() {
+    const char* layout = std::getenv(slurm_task_variable);
+    const char* index = std::getenv("SLURM_ARRAY_TASK_ID");
+    const char* node = std::getenv("SLURMD_NODENAME");
+    if (layout == nullptr || index == nullptr) {
+        return std::nullopt;
+    }
+    SlurmTask task{.node = node != nullptr ? node : ""};
+    std::istringstream words(fmt::format("{} {}", index, layout));
+    words >> task.index >> task.layout.fingerprint >> task.layout.most_tasks;
+    if (!std::getline(words.ignore(), task.layout.stem, '\0') || task.layout.most_tasks == 0) {
+        throw Error(fmt::format("{} is for pmubench's own use; unset it", slurm_task_variable));
+    }
+    ::unsetenv(slurm_task_variable);
+    return task;
+}
+
+void SlurmTask::measure(const SuiteRequest& request, JobRunner& runner) const {
+    if (request.fingerprint() != layout.fingerprint) {
+        throw Error("the suite or the commit changed while the job waited in the queue");
+    }
+    std::vector<const SuiteJob*> jobs;
+    for (const SuiteJob& job : request.plan.jobs) {
+        if (layout.task_of(job) == index) {
+            jobs.push_back(&job);
+        }
+    }
+    Journal journal = open_task_journal(fmt::format("{}/{}.journal", layout.folder(), index), layout.fingerprint);
+    for (const Journal::Entry& entry : Journal::read(Checkpoint::journal_beside(layout.stem), layout.fingerprint)) {
+        journal.hold(entry.key, {});
+    }
+    runner.run(jobs, journal, node);
+    if (!journal.write_failure().empty()) {
+        throw Error(journal.write_failure());
+    }
+}
+
+void drop_last_failure(std::vector<Journal::Entry>& entries) {
+    const auto has_failure = [](const Series& series) { return !series.failures.empty(); };
+    if (!entries.empty() && std::ranges::any_of(entries.back().result.series, has_failure)) {
+        entries.pop_back();
+    }
+}
+
+} // namespace pmubench

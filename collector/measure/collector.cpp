@@ -1,0 +1,143 @@
+#include "analysis/base/error.h"
+#include "analysis/base/temporary_folder.h"
+#include "analysis/base/text.h"
+#include "analysis/model/method.h"
+#include "analysis/stats/summary.h"
+#include "collector/counting/event_notes.h"
+#include "collector/measure/collector_shared.h"
+#include "collector/measure/machine_context.h"
+#include "collector/measure/run_readings.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace pmubench {
+namespace {
+
+// The kernel would quietly drop the CPUs that are absent or out of bounds.
+CpuSet usable_cpus(const std::string& list) {
+    const CpuSet wanted = CpuSet::parse(list);
+    const std::optional<CpuSet> before = system_kernel().move_to(wanted);
+    const std::vector<int> granted = before ? CpuSet::of_this_thread().numbers() : std::vector<int>{};
+    if (before) {
+        before->apply();
+    }
+    for (const int cpu : wanted.numbers()) {
+        if (!std::binary_search(granted.begin(), granted.end(), cpu)) {
+            throw Error(fmt::format("--cpu: there is no CPU {} that pmubench may use", cpu));
+        }
+    }
+    return wanted;
+}
+
+// The first event of a kind makes the kernel patch its own code, which takes milliseconds, and closing the last undoes
+// it. One that stays open and disabled spares every trial and every run that cost. Some may not open, which is
+// harmless.
+std::list<CounterSet> open_anchors(const EventSelection& selection, Kernel& kernel) {
+    std::list<CounterSet> anchors;
+    bool has_hardware = false;
+    for (const Event& event : selection.events) {
+        // Even a disabled breakpoint takes its debug register.
+        if (event.encodings.empty() || event.encodings.front().attr.type == PERF_TYPE_BREAKPOINT ||
+            (event.needs_counter && has_hardware)) {
+            continue;
+        }
+        perf_event_attr attr = event.encodings.front().attr;
+        attr.exclude_kernel = 1;
+        const CounterSet& anchor =
+            anchors.emplace_back(kernel, CounterPlan{{{attr}}}, 0, CounterSet::Start::on_request);
+        has_hardware = has_hardware || (event.needs_counter && anchor.error() == 0);
+    }
+    return anchors;
+}
+
+SamplingPlan sampling_if_wanted(const ProfileOptions& options, const Host& host) {
+    if (options.detail != ProfileDetail::none) {
+        return plan_sampling(options, host);
+    }
+    if (!options.events.empty() || options.runs || options.frequency != ProfileOptions().frequency) {
+        throw Error(
+            "--profile-events, --profile-runs and --profile-frequency need --profile function or --profile line");
+    }
+    return {};
+}
+
+EventNeeds event_needs(const MeasureOptions& options) {
+    const std::vector<std::string>& wanted = options.events.metrics;
+    return {options.gates,
+            std::any_of(wanted.begin(), wanted.end(), [](const std::string& name) { return name != "default"; }),
+            options.regions, options.mentioned};
+}
+
+RegionPipes make_region_pipes(const TemporaryFolder& folder) {
+    RegionPipes pipes{folder / "control", folder / "ack"};
+    if (mkfifo(pipes.control.c_str(), 0600) != 0 || mkfifo(pipes.acknowledge.c_str(), 0600) != 0) {
+        throw Error::from_errno("cannot create the pipes for --regions in " + folder.path(), ExitCode::failed);
+    }
+    return pipes;
+}
+
+} // namespace
+
+Collector::Collector(const MeasureOptions& options, const Host& host) : shared_(std::make_unique<Shared>()) {
+    Shared& shared = *shared_;
+    shared.options = options;
+    shared.host = host;
+    shared.spawner = Spawner::for_measuring(*host.kernel);
+    if (!options.cpus.empty()) {
+        shared.cpus = usable_cpus(options.cpus);
+    }
+    shared.selection = select_events(options.events, host.root);
+    shared.sampling = sampling_if_wanted(options.profile, host);
+    shared.anchors = open_anchors(shared.selection, *host.kernel);
+    shared.table = make_event_table(shared.selection, event_needs(options), host);
+    shared.arrangement = arrange_events(shared.table, host);
+    if (options.regions) {
+        catch_interrupts(); // so that the folder is removed
+        shared.region_pipes = make_region_pipes(shared.region_folder.emplace());
+    }
+}
+
+Collector::~Collector() = default;
+
+const MeasureOptions& Collector::options() const {
+    return shared_->options;
+}
+
+const SamplingPlan& Collector::sampling_plan() const {
+    return shared_->sampling;
+}
+
+Result Collector::empty_result() const {
+    const Shared& shared = *shared_;
+    Result result{.context = machine_context(shared.host.root), .notes = shared.selection.notes};
+    result.context.privilege = name_of(shared.table.privilege);
+    if (shared.options.regions) {
+        result.context.details[regions_detail] = "true";
+    }
+    for (const CountedEvent& counted : shared.table.events) {
+        if (counted.shown) {
+            result.metrics[counted.event.name] = counted.event.info;
+        }
+    }
+    for (const Definition& definition : shared.selection.definitions) {
+        result.metrics[definition.name] = definition.info;
+    }
+    for (Note& note : event_notes(shared.table, shared.host)) {
+        result.notes.push_back(std::move(note));
+    }
+    return result;
+}
+
+Result Collector::outline(Result empty, const Workload& workload) const {
+    Readings readings;
+    for (const std::string& metric : run_metrics(shared_->table, shared_->options.regions)) {
+        readings.emplace_back(metric, Reading::absent(Missing::not_counted));
+    }
+    append_run(empty.series.emplace_back(Series{.key = workload.key}), readings, State::pass);
+    return empty;
+}
+
+} // namespace pmubench

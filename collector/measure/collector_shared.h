@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/base/temporary_folder.h"
+#include "collector/measure/measurement.h"
+#include "collector/profile/sampling_plan.h"
+#include "collector/spawn/spawner.h"
+
+#include <list>
+
+namespace pmubench {
+
+struct Collector::Shared {
+    MeasureOptions options;
+    Host host;
+    std::optional<CpuSet> cpus;
+    std::shared_ptr<Spawner> spawner; // for measured commands only, so that all its children are theirs
+
+    EventSelection selection;
+    EventTable table;
+    Arrangement arrangement;
+    std::list<CounterSet> anchors;
+    SamplingPlan sampling;
+
+    std::optional<TemporaryFolder> region_folder;
+    RegionPipes region_pipes;
+    std::uint64_t interleaved_runs = 0;
+};
+
+} // namespace pmubench

@@ -1,0 +1,223 @@
+#include "collector/measure/measurement_runs.h"
+
+#include "collector/counting/rotation_timer.h"
+#include "collector/counting/trial.h"
+#include "collector/system/shell_words.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace pmubench {
+namespace {
+
+constexpr std::size_t most_failures_in_a_row = 3;
+// Short runs are ordered in batches, which spares each of them two switches between pmubench and the spawner.
+constexpr double batch_seconds = 0.1;
+constexpr std::size_t most_executions_in_batch = 100;
+
+Launch launch_of(const Workload& workload, const Collector::Shared& shared) {
+    Launch launch{.process = workload.process(),
+                  .cpus = shared.cpus,
+                  .regions = shared.region_pipes,
+                  .no_aslr = shared.options.no_aslr,
+                  .ignore_failure = workload.ignore_failure};
+    launch.process.show_output = shared.options.show_output;
+    if (launch.regions.in_use()) {
+        launch.process.environment["PMUBENCH_CONTROL"] = launch.regions.control;
+        launch.process.environment["PMUBENCH_ACK"] = launch.regions.acknowledge;
+    }
+    return launch;
+}
+
+} // namespace
+
+Measurement::Runs::Runs(Collector::Shared& collector, Workload work)
+    : shared(collector), workload(std::move(work)), launch(launch_of(workload, shared)),
+      log(workload, shared.table, shared.options.regions) {}
+
+bool Measurement::Runs::start() {
+    is_set_up = !interrupted() && record(run_hook("setup", workload.setup), 0);
+    if (!is_set_up || !warm_up()) {
+        return false;
+    }
+    const ScheduleChoice choice =
+        choose_schedule(shared.options.schedule, shared.arrangement, busy_seconds, shared.host);
+    multiplex = choice.multiplex;
+    log.series().details["schedule"] = choice.name;
+    if (!choice.explanation.empty()) {
+        log.note("schedule", choice.explanation, true);
+    }
+    if (choice.multiplex) {
+        log.series().rotation = shared.arrangement.turns.size();
+        rotation_seconds = rotation_interval_seconds(shared.host);
+    } else {
+        estimate *= static_cast<double>(shared.arrangement.passes.size());
+    }
+    return true;
+}
+
+bool Measurement::Runs::can_go_on() const {
+    return !halted && !interrupted() && log.failures_in_a_row() < most_failures_in_a_row;
+}
+
+Measurement::Runs::Attempt Measurement::Runs::run_hook(const char* option, const std::string& script,
+                                                       bool after_interrupt) {
+    if (script.empty()) {
+        return std::nullopt;
+    }
+    Launch hook{.process = {.command = shell_command(script),
+                            .directory = workload.directory,
+                            .environment = workload.environment,
+                            .show_output = shared.options.show_output},
+                .keep_orphans = true,
+                .after_interrupt = after_interrupt};
+    if (workload.timeout) { // a hook may well take longer than a run, but not for ever
+        hook.process.timeout = std::max(*workload.timeout, shared.options.max_time);
+    }
+    const Execution execution = hooks.run(hook).front();
+    if (execution.ending.succeeded()) {
+        return std::nullopt;
+    }
+    halted = true;
+    if (execution.ending.kind == Ending::Kind::interrupted) {
+        return Setback{};
+    }
+    return Setback{Failure{0, fmt::format("the {} command {}", option, describe(execution.ending, hook.process)),
+                           execution.output.error_tail},
+                   true};
+}
+
+// Adds the readings that the run does not have yet, so that its times are those of its first pass.
+Measurement::Runs::Attempt Measurement::Runs::judge(const Execution& execution, const Layout& layout,
+                                                    const std::string& what, Readings& readings) {
+    const auto failed = [&](const std::string& cause) {
+        return Setback{Failure{0, what + cause, execution.output.error_tail}};
+    };
+    if (!launch.accepts(execution.ending)) {
+        halted = halted || !execution.ending.ended_by_itself();
+        return execution.ending.kind == Ending::Kind::interrupted
+                   ? Setback{}
+                   : failed(' ' + describe(execution.ending, launch.process));
+    }
+    log.note_doubts(execution, launch);
+    const Usage& usage = execution.usage;
+    busy_seconds = std::min(shared.options.regions ? execution.regions.wall_seconds : usage.wall_seconds,
+                            static_cast<double>(usage.user_us + usage.system_us) / 1e6);
+
+    RunInspection inspection{execution.output.standard_output, execution.output.standard_error,
+                             readings_of(execution, layout, shared.table, shared.options.regions)};
+    if (workload.inspect) {
+        inspection.truncated = execution.output.truncated;
+        workload.inspect(inspection);
+    }
+    if (!inspection.failure.empty()) {
+        return failed(": " + inspection.failure);
+    }
+    // `append_run` takes the first reading of each name.
+    readings.insert(readings.end(), std::make_move_iterator(inspection.readings.begin()),
+                    std::make_move_iterator(inspection.readings.end()));
+    return std::nullopt;
+}
+
+Measurement::Runs::Attempt Measurement::Runs::execute(const Layout& layout, const std::string& what, Readings& readings,
+                                                      Observer* observer) {
+    if (Attempt prepared = run_hook("prepare", workload.prepare)) {
+        return prepared;
+    }
+    Launch order = launch;
+    order.plans = {layout.plan()};
+    if (multiplex) {
+        wait_for_rotation(rotation_seconds);
+    }
+    return judge(shared.spawner->run(std::move(order), observer).front(), layout, what, readings);
+}
+
+// True when there was nothing to record.
+bool Measurement::Runs::record(const Attempt& attempt, std::size_t run) {
+    if (attempt && attempt->failure) {
+        Failure failure = *attempt->failure;
+        failure.run = run;
+        log.add_failed_run(std::move(failure), workload.expect_failure && !attempt->of_hook);
+        halted = halted || workload.expect_failure || run == 0;
+    }
+    return !attempt;
+}
+
+bool Measurement::Runs::warm_up() {
+    const Layout no_counters(shared.table, {});
+    for (std::size_t done = 0; done < shared.options.warmup; ++done) {
+        const auto start = Clock::now();
+        Readings ignored;
+        if (!record(execute(no_counters, "the warm-up run", ignored), 0)) {
+            return false;
+        }
+        estimate = seconds_between(start, Clock::now());
+        warmup_seconds += estimate;
+    }
+    return true;
+}
+
+std::vector<Layout> Measurement::Runs::next_layouts() const {
+    if (multiplex) {
+        return {Layout(shared.table, shared.arrangement.rotated(log.runs()))};
+    }
+    std::vector<Layout> layouts;
+    for (const Units& pass : shared.arrangement.passes) {
+        layouts.emplace_back(shared.table, pass);
+    }
+    return layouts;
+}
+
+bool Measurement::Runs::run_one() {
+    const auto start = Clock::now();
+    const std::size_t run = log.runs() + 1;
+    Readings readings;
+    Attempt attempt;
+    for (const Layout& layout : next_layouts()) {
+        attempt = execute(layout, fmt::format("run {}", run), readings);
+        if (attempt) {
+            break;
+        }
+    }
+    run_seconds += seconds_between(start, Clock::now());
+    ++timed_runs;
+    if (record(attempt, run)) {
+        log.add_run(readings);
+    }
+    return !attempt;
+}
+
+std::size_t Measurement::Runs::batch_size() const {
+    const bool acts_between_runs = multiplex || workload.inspect || !workload.prepare.empty() || !shared.options.runs;
+    if (acts_between_runs || seconds_per_run() <= 0) {
+        return 1;
+    }
+    return std::min(static_cast<std::size_t>(batch_seconds / seconds_per_run()),
+                    most_executions_in_batch / shared.arrangement.passes.size());
+}
+
+void Measurement::Runs::run_batch(std::size_t count) {
+    const auto start = Clock::now();
+    const std::vector<Layout> layouts = next_layouts();
+    Launch order = launch;
+    order.executions = count * layouts.size();
+    for (const Layout& layout : layouts) {
+        order.plans.push_back(layout.plan());
+    }
+    Readings readings;
+    std::size_t pass = 0;
+    for (const Execution& execution : shared.spawner->run(std::move(order))) {
+        const std::size_t run = log.runs() + 1;
+        if (record(judge(execution, layouts[pass], fmt::format("run {}", run), readings), run) &&
+            ++pass == layouts.size()) {
+            log.add_run(readings);
+            readings.clear();
+            pass = 0;
+            ++timed_runs;
+        }
+    }
+    run_seconds += seconds_between(start, Clock::now());
+}
+
+} // namespace pmubench

@@ -1,0 +1,157 @@
+#include "collector/measure/profiler.h"
+
+#include "analysis/base/error.h"
+#include "collector/counting/event_notes.h"
+#include "collector/profile/profile.h"
+#include "collector/system/clock.h"
+#include "collector/system/shuffle.h"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+namespace pmubench {
+namespace {
+
+constexpr std::size_t profiled_runs_alone = 10;
+constexpr std::size_t profiled_runs_compared = 20;
+constexpr std::size_t least_profiled_runs = 3;
+
+class ProfileRounds {
+  public:
+    ProfileRounds(const std::vector<Measurement*>& sides, const Collector& collector, std::uint64_t seed)
+        : sides_(sides), options_(collector.options()), plan_(collector.sampling_plan()),
+          symbolizer_(options_.profile.detail), random_(seed) {
+        for (const Measurement* side : sides) {
+            profiles_.emplace_back(side->series().key, plan_);
+        }
+    }
+
+    void run(const ProgressListener& progress) {
+        const std::size_t usual = sides_.size() > 1 ? profiled_runs_compared : profiled_runs_alone;
+        const std::size_t total = options_.profile.runs.value_or(std::min(usual, options_.runs.value_or(usual)));
+        const bool has_budget = !options_.profile.runs && !options_.runs;
+        const Clock::time_point start = Clock::now();
+        std::size_t done = 0;
+        while (done < total && run_round()) {
+            const double each = seconds_between(start, Clock::now()) / static_cast<double>(++done);
+            if (progress) {
+                progress({"profiling " + profiles_.front().key().benchmark, done, total,
+                          each * static_cast<double>(total - done)});
+            }
+            if (has_budget && done >= least_profiled_runs && each * static_cast<double>(done + 1) > options_.max_time) {
+                break;
+            }
+        }
+        for (Profile& profile : profiles_) {
+            profile.keep_first_runs(done); // so that run i of each side remains a pair
+        }
+    }
+
+    Profiles outcome() const {
+        Profiles outcome{.notes = plan_.notes};
+        std::set<Site> kept;
+        for (const Profile& profile : profiles_) {
+            kept.merge(profile.sites_that_matter());
+        }
+        for (const Profile& profile : profiles_) {
+            outcome.sides.push_back(
+                {profile.key(), profile.executable_size(), profile.series(with_namesakes(kept, profile))});
+            std::ranges::move(profile.notes(), std::back_inserter(outcome.notes));
+        }
+        for (std::size_t event = plan_.events.front().is_clock ? 1 : 0; event < plan_.events.size(); ++event) {
+            outcome.metrics.emplace(plan_.events[event].name, plan_.events[event].info);
+        }
+        return outcome;
+    }
+
+  private:
+    // A failure of the sampler must not cost the counted runs.
+    bool run_round() {
+        try {
+            return sample_each_side();
+        } catch (const Error& error) {
+            plan_.notes.push_back({event_unavailable_code, error.what(), profiles_.front().key().benchmark});
+            return false;
+        }
+    }
+
+    bool sample_each_side() {
+        std::vector<std::size_t> order(sides_.size());
+        std::iota(order.begin(), order.end(), 0);
+        shuffle_repeatably(order, random_);
+        return std::all_of(order.begin(), order.end(), [&](std::size_t side) {
+            Sampler sampler(plan_);
+            if (options_.regions) {
+                sampler.set_in_region(false);
+            }
+            if (!sides_[side]->can_go_on() || !sides_[side]->run_observed(sampler)) {
+                return false;
+            }
+            profiles_[side].add(sampler.finish(), symbolizer_);
+            return true;
+        });
+    }
+
+    // What is kept of one side's executable is kept of this side's too, whatever the two are called.
+    std::set<Site> with_namesakes(const std::set<Site>& kept, const Profile& profile) const {
+        std::set<Site> all = kept;
+        const auto own = profile.executable_module();
+        for (const Profile& peer : profiles_) {
+            const auto theirs = peer.executable_module();
+            for (const Site& site : kept) {
+                if (own && site.module == theirs) {
+                    all.insert({*own, site.function, site.line});
+                }
+            }
+        }
+        return all;
+    }
+
+    const std::vector<Measurement*>& sides_;
+    const MeasureOptions& options_;
+    SamplingPlan plan_;
+    Symbolizer symbolizer_;
+    std::vector<Profile> profiles_;
+    std::mt19937_64 random_;
+};
+
+} // namespace
+
+void Profiles::move_to(Result& result) {
+    for (Side& side : sides) {
+        const auto own = std::find_if(result.series.rbegin(), result.series.rend(),
+                                      [&](const Series& series) { return series.key == side.key; });
+        if (own == result.series.rend() || side.functions.empty()) {
+            continue;
+        }
+        if (side.executable_size && own->find(metrics::size) == nullptr) {
+            own->column(metrics::size).add(Reading::of(*side.executable_size));
+        }
+        result.series.insert(own.base(), std::make_move_iterator(side.functions.begin()),
+                             std::make_move_iterator(side.functions.end()));
+    }
+    result.metrics.merge(metrics);
+    for (Note& note : notes) {
+        add_once(result.notes, std::move(note));
+    }
+}
+
+Profiles take_profiles(const std::vector<Measurement*>& sides, const Collector& collector,
+                       const ProgressListener& progress, std::uint64_t seed) {
+    const auto is_sound = [](const Measurement* side) { return side->can_go_on() && side->series().failures.empty(); };
+    if (collector.options().profile.detail == ProfileDetail::none || sides.empty() ||
+        !std::ranges::all_of(sides, is_sound)) {
+        return {};
+    }
+    if (sides.front()->workload().per_iteration) {
+        return {.notes = {{"harness-no-profile",
+                           "the cases of a harness are not profiled, since slower code gets fewer iterations; profile "
+                           "the program with --harness none and --benchmark_filter, and read the shares"}}};
+    }
+    ProfileRounds rounds(sides, collector, seed);
+    rounds.run(progress);
+    return rounds.outcome();
+}
+
+} // namespace pmubench

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "collector/measure/measurement.h"
+
+namespace pmubench {
+
+// The profiles of one benchmark, on each of its sides.
+struct Profiles {
+    struct Side {
+        SeriesKey key;
+        std::optional<double> executable_size;
+        std::vector<Series> functions;
+    };
+    std::vector<Side> sides;
+    MetricTable metrics;
+    std::vector<Note> notes;
+
+    // After the measurements have finished: each side's functions go behind its own series.
+    void move_to(Result& result);
+};
+
+// Samples further runs of measurements whose counted runs are done, one of each per round in a shuffled order.
+// Does nothing unless the options ask for a profile.
+Profiles take_profiles(const std::vector<Measurement*>& sides, const Collector& collector,
+                       const ProgressListener& progress, std::uint64_t seed = 0);
+
+} // namespace pmubench
