@@ -99,7 +99,7 @@ struct Doubt {
             detail = std::move(about);
         }
     }
-    void report(std::vector<Note>& notes, const char* code, const std::string& metric) const {
+    void report(std::vector<Note>& notes, NoteCode code, const std::string& metric) const {
         if (count > 0) {
             const std::string where = count > 1 ? fmt::format(" ({} and {} more)", first->key.title(), count - 1) : "";
             notes.push_back({code, detail + where, count == 1 ? first->key.benchmark : "", metric});

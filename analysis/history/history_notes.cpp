@@ -6,7 +6,7 @@ namespace pmubench {
 namespace {
 
 void note_context_changes(std::vector<Note>& notes, std::span<const Night> nights, std::string Night::*field,
-                          const char* code, const char* what) {
+                          NoteCode code, const char* what) {
     std::string_view known;
     for (const Night& night : nights) {
         const std::string& now = night.*field;

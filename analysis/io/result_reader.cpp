@@ -126,7 +126,7 @@ Note stored_note(const JsonValue& object) {
     Note note;
     object.for_each_field([&](std::string_view key, const JsonValue& value) {
         if (key == "code") {
-            note.code = value.text();
+            note.code = NoteCode::stored(value.text());
         } else if (key == "message") {
             note.message = value.text();
         } else if (key == "benchmark") {
@@ -135,6 +135,8 @@ Note stored_note(const JsonValue& object) {
             note.metric = value.text();
         } else if (key == "advisory") {
             note.advisory = value.boolean();
+        } else if (key == "labels") {
+            note.labels = stored_labels(value);
         }
     });
     return note;

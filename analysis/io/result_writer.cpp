@@ -78,9 +78,12 @@ class ResultWriter {
     }
 
     void write(const Note& note) {
-        json_.begin_object().field("code", note.code).field("message", note.message);
+        json_.begin_object().field("code", note.code.text()).field("message", note.message);
         write_if_known("benchmark", note.benchmark);
         write_if_known("metric", note.metric);
+        if (!note.labels.empty()) {
+            json_.key("labels").object(note.labels);
+        }
         json_.field("advisory", note.advisory).end();
     }
 

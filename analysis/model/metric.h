@@ -39,10 +39,16 @@ std::optional<Better> parse_better(std::string_view name);
 struct MetricInfo {
     std::string unit = units::count;
     Better better = Better::lower;
-    bool gated = false;  // decides the exit code unless --gate says otherwise
-    bool exact = false;  // free of noise by nature: code size, simulated instructions
-    bool share = false;  // a part of a whole, so that a value far outside 0 to 1 is mismeasured
-    std::string formula; // empty unless the metric is derived
+    bool gated = false;             // decides the exit code unless --gate says otherwise
+    bool exact = false;             // free of noise by nature: code size, simulated instructions
+    bool share = false;             // a part of a whole, so that a value far outside 0 to 1 is mismeasured
+    std::string formula;            // empty unless the metric is derived
+    bool drifts = false;            // follows the speed of the machine: times, cycles, rates and ratios of them
+    bool never_zero = false;        // any work moves it, so a reading of 0 is no measurement
+    bool per_iteration = false;     // a harness's mean over many iterations, and so finer than a tick of the clock
+    bool self_reported = false;     // taken from what the program printed, not measured from outside
+    bool direction_assumed = false; // nothing said which way is better
+    double smallest_change = 0;     // in its unit; less is jitter, and is never flagged
     bool operator==(const MetricInfo&) const = default;
 };
 using MetricTable = std::map<std::string, MetricInfo, std::less<>>;

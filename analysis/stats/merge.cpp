@@ -211,7 +211,7 @@ Result merge(std::vector<Result> parts) {
         fill_in_context(merged.context, part.context);
         adopt_descriptions(merged, part);
         for (Note& note : part.notes) {
-            if (noted.emplace(note.code, note.message, note.benchmark, note.metric).second) {
+            if (noted.emplace(note.code.text(), note.message, note.benchmark, note.metric).second) {
                 merged.notes.push_back(std::move(note));
             }
         }

@@ -5,9 +5,9 @@
 
 namespace pmubench {
 
-inline constexpr const char* run_failed_code = "run-failed";
+inline constexpr NoteCode run_failed_code = "run-failed";
 // An event that was named with -e cannot be counted.
-inline constexpr const char* event_unavailable_code = "event-unavailable";
+inline constexpr NoteCode event_unavailable_code = "event-unavailable";
 
 struct SummaryRow {
     const Series* series = nullptr;

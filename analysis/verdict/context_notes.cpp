@@ -12,7 +12,7 @@
 namespace pmubench {
 namespace {
 
-void note_difference(std::vector<Note>& notes, const char* code, const char* what, const std::string& baseline,
+void note_difference(std::vector<Note>& notes, NoteCode code, const char* what, const std::string& baseline,
                      const std::string& candidate) {
     if (!baseline.empty() && !candidate.empty() && baseline != candidate) {
         notes.push_back({.code = code,
@@ -42,13 +42,13 @@ std::vector<Note> notes_of_sides(const Result& baseline, const Result& candidate
     note_difference(notes, "kernel-differs", "kernel", before.kernel, after.kernel);
     note_difference(notes, "privilege-differs", "privilege level", before.privilege, after.privilege);
 
-    std::set<std::tuple<std::string, std::string, std::string>> said;
+    std::set<std::tuple<std::string_view, std::string, std::string>> said;
     for (Note& note : notes_of_result(candidate)) {
-        said.emplace(note.code, note.benchmark, note.message);
+        said.emplace(note.code.text(), note.benchmark, note.message);
         notes.push_back(std::move(note));
     }
     for (Note& note : notes_of_result(baseline)) {
-        if (!said.contains({note.code, note.benchmark, note.message})) {
+        if (!said.contains({note.code.text(), note.benchmark, note.message})) {
             note.message.insert(0, "baseline: ");
             notes.push_back(std::move(note));
         }

@@ -84,7 +84,7 @@ class EventNoteWriter {
                            counted.error == ENOENT ? "" : fmt::format(" ({})", std::strerror(counted.error)));
     }
 
-    void advise(const char* code, const std::string& names, const std::string& message) {
+    void advise(NoteCode code, const std::string& names, const std::string& message) {
         if (!names.empty()) {
             notes_.push_back({.code = code, .message = message, .advisory = true});
         }

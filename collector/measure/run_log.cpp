@@ -39,7 +39,7 @@ void RunLog::add_failure(Failure failure) {
     }
 }
 
-void RunLog::note(const char* code, std::string message, bool advisory) {
+void RunLog::note(NoteCode code, std::string message, bool advisory) {
     if (std::none_of(notes_.begin(), notes_.end(), [code](const Note& note) { return note.code == code; })) {
         notes_.push_back({code, std::move(message), series_.key.benchmark, "", advisory});
     }
@@ -84,7 +84,7 @@ void RunLog::note_rotation() {
 }
 
 void RunLog::note_uncounted() {
-    const auto is_about_regions = [](const Note& note) { return note.code.starts_with("region-"); };
+    const auto is_about_regions = [](const Note& note) { return note.code.text().starts_with("region-"); };
     if (good_runs_ == 0 || std::any_of(notes_.begin(), notes_.end(), is_about_regions)) {
         return;
     }
@@ -103,7 +103,7 @@ void RunLog::note_uncounted() {
         const bool asked_for = std::ranges::any_of(table_.events, [&](const CountedEvent& counted) {
             return counted.event.named_by_user && std::ranges::count(names, counted.event.name) > 0;
         });
-        note(asked_for ? event_unavailable_code : "not-counted",
+        note(asked_for ? event_unavailable_code : NoteCode("not-counted"),
              fmt::format("{} never had a counter while the command ran; {}", join(names, ", "),
                          series_.rotation > 1 ? "use `--schedule passes`" : "another program may hold the counters"));
     }

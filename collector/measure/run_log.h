@@ -21,7 +21,7 @@ class RunLog {
     void add_failure(Failure failure);
 
     // Only the first with each code is kept.
-    void note(const char* code, std::string message, bool advisory = false);
+    void note(NoteCode code, std::string message, bool advisory = false);
     // What the way an execution went should make a reader doubt.
     void note_doubts(const Execution& execution, const Launch& launch);
 

@@ -236,7 +236,7 @@ std::vector<Series> Profile::series(const std::set<Site>& kept) const {
 std::vector<Note> Profile::notes() const {
     constexpr double enough_samples = 100;
     std::vector<Note> notes;
-    const auto note = [&](const char* code, const std::string& message) {
+    const auto note = [&](NoteCode code, const std::string& message) {
         notes.push_back({code, fmt::format("{}: {}", key_.title(), message), key_.benchmark});
     };
     if (lost_ > 0) {

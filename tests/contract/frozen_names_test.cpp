@@ -36,14 +36,11 @@ void expect_frozen(const std::string& kind, const FrozenNames& found) {
     }
 }
 
-std::string text_of_files(const std::vector<std::string>& folders) {
+std::string text_of_manual() {
     std::string text;
-    for (const std::string& folder : folders) {
-        for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path(folder))) {
-            const std::string extension = entry.path().extension();
-            if (extension == ".md" || extension == ".h" || extension == ".cpp") {
-                text += read_file(entry.path());
-            }
+    for (const auto& entry : std::filesystem::directory_iterator(source_path("docs"))) {
+        if (entry.path().extension() == ".md") {
+            text += read_file(entry.path());
         }
     }
     return text;
@@ -62,8 +59,7 @@ std::set<std::string> captures_in(std::string_view text, const std::string& expr
 // From the first column of the manual's tables of notes.
 std::set<std::string> documented_note_codes() {
     std::set<std::string> codes;
-    for (const std::string& table :
-         captures_in(text_of_files({"docs"}), R"(\| (?:Code|Note) \| Meaning \|((?:\n\|.*)+))")) {
+    for (const std::string& table : captures_in(text_of_manual(), R"(\| (?:Code|Note) \| Meaning \|((?:\n\|.*)+))")) {
         for (const std::string& cell : captures_in(table, R"(\n\|([^|]*))")) {
             codes.merge(captures_in(cell, "`([a-z-]+)`"));
         }
@@ -122,22 +118,16 @@ TEST(FrozenName, OfEveryJsonFieldAndCsvColumn) {
     expect_frozen("csv", columns);
 }
 
-TEST(FrozenName, OfEveryNoteIsInTheManualAndInTheCode) {
-    const std::string sources = text_of_files({"analysis", "events", "collector"});
-    const std::set<std::string> documented = documented_note_codes();
+TEST(FrozenName, OfEveryNoteIsInTheManual) {
     FrozenNames found;
-    for (const std::string& code : documented) {
-        EXPECT_NE(sources.find('"' + code + '"'), std::string::npos) << "nothing gives the note " << code;
-        found.insert("note: " + code);
+    std::set<std::string> codes;
+    for (const NoteKind& kind : note_kinds) {
+        codes.emplace(kind.code);
+        found.insert("note: " + std::string(kind.code));
     }
+    EXPECT_EQ(codes.size(), note_kinds.size());
+    EXPECT_EQ(documented_note_codes(), codes);
     expect_frozen("note", found);
-
-    // The ways in which the code starts a note.
-    const std::string start =
-        R"((?:[._]code =|\b(?:note|advise)\(|Note\{|notes = \{\{|(?:notes_?\.push_back\(|add_once\(\S+,)\s*\{))";
-    for (const std::string& code : captures_in(sources, start + R"re(\s*"([a-z-]+)")re")) {
-        EXPECT_TRUE(documented.contains(code)) << "no table in docs/ explains the note " << code;
-    }
 }
 
 } // namespace

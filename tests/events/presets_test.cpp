@@ -121,7 +121,7 @@ TEST_F(Presets, TopdownOnNeoverse) {
 TEST_F(Presets, ACpuWithoutSlotEventsFallsBackAndSaysSo) {
     machine.set_x86("AuthenticAMD", 25, 0x21);
     const EventSelection selection = select_events({.metrics = {"topdown"}}, machine.root());
-    EXPECT_EQ(selection.notes.at(0).code, "preset-fallback");
+    EXPECT_EQ(selection.notes.at(0).code.text(), "preset-fallback");
     EXPECT_EQ(selection.definitions.back().name, "backend-stall-rate");
 }
 

@@ -16,7 +16,7 @@ class TidyCsv {
     TidyCsv(std::ostream& out, const std::vector<Note>& notes, std::initializer_list<std::string_view> titles)
         : csv_(out) {
         for (const Note& note : notes) {
-            codes_[{note.benchmark, note.metric}].insert(note.code);
+            codes_[{note.benchmark, note.metric}].emplace(note.code.text());
         }
         csv_.titles({"benchmark", "labels", "metric", "unit"}).titles(titles).titles({"notes"}).end_row();
     }

@@ -54,7 +54,7 @@ void write_junit_tail(std::ostream& out, const std::vector<Note>& notes) {
     for (const Note& note : notes) {
         const auto before = [](const std::string& part) { return part.empty() ? "" : part + ": "; };
         out << escape_markup_lines(
-            fmt::format("[{}] {}{}{}\n", note.code, before(note.benchmark), before(note.metric), note.message));
+            fmt::format("[{}] {}{}{}\n", note.code.text(), before(note.benchmark), before(note.metric), note.message));
     }
     out << "</system-out>\n  </testsuite>\n</testsuites>\n";
 }

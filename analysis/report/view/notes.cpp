@@ -50,7 +50,7 @@ std::vector<MergedNote> merge_like_notes(const std::vector<Note>& notes, bool qu
         }
         std::size_t place = merged.size();
         if (!is_failure_note(note)) {
-            place = places.try_emplace({note.code, note.message}, place).first->second;
+            place = places.try_emplace({note.code.text(), note.message}, place).first->second;
         }
         if (place == merged.size()) {
             merged.push_back({&note});
@@ -73,8 +73,8 @@ std::vector<DocumentNote> document_notes(const std::vector<Note>& notes, bool qu
         const Note& note = *merged.note;
         // Every benchmark that failed is named, however many there are.
         const bool failure = is_failure_note(note);
-        const std::size_t count = ++counts[{note.code, failure ? std::string_view(note.benchmark) : ""}];
-        shown.push_back({.code = note.code,
+        const std::size_t count = ++counts[{note.code.text(), failure ? std::string_view(note.benchmark) : ""}];
+        shown.push_back({.code = std::string(note.code.text()),
                          .subject = subjects_in_brief(std::move(merged.subjects)),
                          .message = note.message.substr(0, note.message.find_last_not_of("\r\n") + 1),
                          .tone = failure         ? Tone::bad

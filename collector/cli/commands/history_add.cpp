@@ -55,7 +55,7 @@ class HistoryAdder {
         const std::string present = present_ > 0 ? fmt::format("; {} already there", format_count(present_)) : "";
         out << printable(fmt::format("Added {} to {}{}", count_of(added_, "result"), store_->path(), present)) << '\n';
         for (const Note& note : notes_) {
-            out << fmt::format("note [{}]: {}\n", note.code, printable(note.message));
+            out << fmt::format("note [{}]: {}\n", note.code.text(), printable(note.message));
         }
     }
 

@@ -24,7 +24,7 @@ Statistics derived_figures(const Result& result, const std::string& metric) {
 std::vector<std::string> derive_note_codes(const Result& result) {
     std::vector<std::string> codes;
     for (const Note& note : result.notes) {
-        codes.push_back(note.code);
+        codes.emplace_back(note.code.text());
     }
     return codes;
 }

@@ -74,7 +74,7 @@ Comparison Lab::check(const Result& candidate) const {
 
 std::size_t notes_coded(const Comparison& comparison, const std::string& code) {
     return static_cast<std::size_t>(std::count_if(comparison.notes.begin(), comparison.notes.end(),
-                                                  [&](const Note& note) { return note.code == code; }));
+                                                  [&](const Note& note) { return note.code.text() == code; }));
 }
 
 } // namespace pmubench::test

@@ -36,7 +36,7 @@ inline double imported_mean(const Result& result, const std::string& title, cons
 inline std::vector<std::string> note_codes_of(const Result& result) {
     std::vector<std::string> codes;
     for (const Note& note : result.notes) {
-        codes.push_back(note.code);
+        codes.emplace_back(note.code.text());
     }
     return codes;
 }

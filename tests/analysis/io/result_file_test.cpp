@@ -36,7 +36,7 @@ Result any_result() {
                   .design = {Design::Kind::paired, {any_name(), "new"}, {{"seed", any_name()}}},
                   .metrics = {{"score", {.unit = any_name(), .better = Better::higher, .exact = true}}},
                   .thresholds = {{any_name(), any_name(), Level::symbol, 0.03}},
-                  .notes = {{"code", any_name(), any_name(), "", true}}};
+                  .notes = {{NoteCode::stored("code"), any_name(), any_name(), "", true}}};
     for (int count = *rc::gen::inRange(0, 4); count > 0; --count) {
         Series series{.key = {any_name(), {{any_name(), any_name()}}},
                       .details = {{"node", any_name()}},
@@ -81,7 +81,8 @@ TEST(ResultFile, VersionOneKeepsItsDescriptions) {
                                                              {"", "", Level::exe, 0.02},
                                                              {"cycles", "", Level::symbol, 0.15}}));
     EXPECT_EQ(result.notes.at(0).metric, "cycles");
-    EXPECT_EQ(result.notes.at(1), (Note{"multiplexed", "the events outnumber the counters", "mix", "", true}));
+    EXPECT_EQ(result.notes.at(1),
+              (Note{NoteCode::stored("multiplexed"), "the events outnumber the counters", "mix", "", true}));
 }
 
 TEST(ResultFile, VersionOneKeepsItsRuns) {

@@ -132,7 +132,7 @@ Scaling growing_functions() {
     return {"size",
             {{key("scan"), "cpu-time", "seconds", {{10, 0.01, 0.001}, {100, 0.1, 0.01}, {1000, 1.0, 0.1, 0.4}}, 1.0},
              {key("pairs"), "cpu-time", "seconds", {{10, 0.001}, {100}, {1000, 10.0}}, 2.0}},
-            {{"gap", "pairs is absent at 100"}}};
+            {{NoteCode::stored("gap"), "pairs is absent at 100"}}};
 }
 
 std::string line_with(const std::string& text, std::string_view part) {

@@ -108,7 +108,7 @@ TEST(Scaling, ASizeInTheBenchmarksNameDoesNotSplitItsCurve) {
     ASSERT_EQ(scaling.rows.size(), 2);
     EXPECT_EQ(scaling.rows[0].key.benchmark, "gzip -1 {n}.txt");
     EXPECT_EQ(scaling.rows[1].key.benchmark, "md5");
-    EXPECT_EQ(scaling.notes.at(0).code, "no-size");
+    EXPECT_EQ(scaling.notes.at(0).code.text(), "no-size");
 }
 
 TEST(Scaling, FilesOfOneBenchmarkFormOneCurveAndEqualSizesPool) {

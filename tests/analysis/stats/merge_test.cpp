@@ -76,7 +76,7 @@ TEST(Merge, NeverPoolsDifferentCpus) {
     const Result merged = merge(parts);
     ASSERT_EQ(merged.series.size(), 2U);
     EXPECT_EQ(merged.series[1].key.title(), "a machine=new");
-    EXPECT_EQ(merged.notes.at(0).code, "mixed-machines");
+    EXPECT_EQ(merged.notes.at(0).code.text(), "mixed-machines");
 }
 
 TEST(Merge, NeverPoolsRegionsWithWholeRuns) {

@@ -230,7 +230,7 @@ TEST(CompareByName, PairsNamesAndFailsOnlyWhenAskedTo) {
     const Comparison factors = compare_by_name(result, "rio", "native", {});
     ASSERT_EQ(factors.rows.size(), 1U);
     EXPECT_EQ(factors.rows[0].ratio, 2);
-    EXPECT_EQ(factors.notes.at(0).code, "unpaired");
+    EXPECT_EQ(factors.notes.at(0).code.text(), "unpaired");
     EXPECT_EQ(factors.outcome, Outcome::passed);
     EXPECT_EQ(compare_by_name(result, "rio", "native", {.thresholds = {{.change = 0.5}}}).outcome, Outcome::regressed);
     EXPECT_EQ(compare_by_name(result, "rio", "native", {.gates = {"wall-time"}}).outcome, Outcome::regressed);

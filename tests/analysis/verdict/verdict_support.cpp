@@ -40,7 +40,7 @@ const ComparisonRow& Judged::row(const std::string& metric, const std::string& t
 }
 
 std::size_t Judged::count_notes(const std::string& code) const {
-    return static_cast<std::size_t>(std::ranges::count(comparison.notes, code, &Note::code));
+    return static_cast<std::size_t>(std::ranges::count(comparison.notes, NoteCode::stored(code), &Note::code));
 }
 
 Judged judge(Result baseline, Result candidate, const GateOptions& options) {

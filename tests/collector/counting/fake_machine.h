@@ -61,8 +61,8 @@ class FakeMachineTest : public testing::Test {
         return has_column(metric) ? condense(*series().find(metric)) : Statistics{};
     }
     std::string note(const std::string& code) const {
-        const auto found =
-            std::find_if(result.notes.begin(), result.notes.end(), [&](const Note& each) { return each.code == code; });
+        const auto found = std::find_if(result.notes.begin(), result.notes.end(),
+                                        [&](const Note& each) { return each.code.text() == code; });
         return found == result.notes.end() ? "no such note" : found->message;
     }
 

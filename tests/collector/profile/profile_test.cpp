@@ -82,7 +82,7 @@ TEST(Profile, LostAndThrottledSamplesAreReported) {
     const std::vector<Note> notes = profile.notes();
     ASSERT_EQ(notes.size(), 2);
     EXPECT_TRUE(contains(notes[0].message, "7 of 1107 samples were lost"));
-    EXPECT_EQ(notes[1].code, "throttled-samples");
+    EXPECT_EQ(notes[1].code.text(), "throttled-samples");
 }
 
 // Leaves its rings to fill up.

@@ -26,7 +26,7 @@ TEST(HistoryStore, GivesAResultBackWhole) {
     series.column("cycles").add(Reading::counted(4e12, 3600, 1800));
     series.column("cycles").add(Reading::absent(Missing::not_counted));
     Result result = Lab::dated(result_of({series}), 0);
-    result.notes.push_back({"a-code", "a message"});
+    result.notes.push_back({NoteCode::stored("a-code"), "a message"});
     lab.store({result});
     HistoryStore history(lab.path(), HistoryAccess::read);
     EXPECT_EQ(history.timeline("lab").result(0), as_stored(result));

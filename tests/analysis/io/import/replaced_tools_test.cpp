@@ -231,7 +231,7 @@ TEST(VtuneNotebook, FindsTheFunctionsInAnyColumn) {
 TEST(VtuneNotebook, LeavesOutAClosingSumButNotAFunctionCalledTotal) {
     const Result summed = read_sample("Function,CPU Time\nf,2\ng,1\nTotal,3\n");
     EXPECT_EQ(summed.series.size(), 2U);
-    EXPECT_EQ(summed.notes.at(0).code, "total-row");
+    EXPECT_EQ(summed.notes.at(0).code.text(), "total-row");
     EXPECT_EQ(vtune_value(read_sample("Function,CPU Time\nf,2\ng,1\nTotal,0.5\n"), "Total", "CPU Time"), 0.5);
 }
 

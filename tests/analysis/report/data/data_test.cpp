@@ -28,7 +28,7 @@ TEST(JsonReport, ASummaryHasNullForWhatIsUnknown) {
     Result result = result_of(
         {with_state(series_of("sort", {{"wall-time", {0.1}}}, {{"size", "10"}}), "exec-status", State::xfail)});
     result.series[0].column("cycles").add(Reading::absent(Missing::unsupported));
-    result.notes.push_back({"code", "message"});
+    result.notes.push_back({NoteCode::stored("code"), "message"});
     const Json json = Json::parse(render_summary(result, Format::json));
     EXPECT_EQ(json["report"].text(), "summary");
     EXPECT_EQ(json["version"].number(), 1);

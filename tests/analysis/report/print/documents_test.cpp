@@ -47,7 +47,7 @@ TEST(MarkdownReport, LeadsWithTheVerdictAndFoldsTheRest) {
 
 TEST(MarkdownReport, IsCutToFitACommentAndSaysSo) {
     Result after = many_benchmarks(800, 2);
-    after.notes.push_back({"doubt", "the machine was busy"});
+    after.notes.push_back({NoteCode::stored("doubt"), "the machine was busy"});
     const std::string text = render_comparison(many_benchmarks(800), after, Format::markdown);
     EXPECT_LE(text.size(), 65'536U);
     EXPECT_GT(text.size(), 60'000U);

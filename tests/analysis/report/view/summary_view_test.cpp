@@ -11,7 +11,7 @@ Result multiplexed_ipc_result() {
         series.column("cycles").add(Reading::counted(cycles * 0.4, 1000, 400));
     }
     Result result = result_of({series});
-    result.notes.push_back({"multiplexed", "The events outnumber the counters"});
+    result.notes.push_back({NoteCode::stored("multiplexed"), "The events outnumber the counters"});
     derive(result);
     return result;
 }
@@ -62,7 +62,8 @@ TEST(SummaryView, AFailureShowsItsCauseAndItsOutputAndClosesTheReport) {
 
 TEST(SummaryView, QuietDropsOnlyAdviceAndOnlyForPeople) {
     Result result = many_benchmarks(1);
-    result.notes = {{.code = "tip", .message = "try this", .advisory = true}, {.code = "doubt", .message = "beware"}};
+    result.notes = {{.code = NoteCode::stored("tip"), .message = "try this", .advisory = true},
+                    {.code = NoteCode::stored("doubt"), .message = "beware"}};
     const std::string text = render_summary(result, Format::text, {.quiet = true});
     EXPECT_TRUE(contains(text, "beware"));
     EXPECT_FALSE(contains(text, "try this"));
@@ -72,7 +73,7 @@ TEST(SummaryView, QuietDropsOnlyAdviceAndOnlyForPeople) {
 TEST(SummaryView, TheSameNoteOnManyBenchmarksIsSaidOnce) {
     Result result = many_benchmarks(50);
     for (const Series& series : result.series) {
-        result.notes.push_back({"outliers", "some runs were disturbed", series.key.benchmark});
+        result.notes.push_back({NoteCode::stored("outliers"), "some runs were disturbed", series.key.benchmark});
     }
     EXPECT_EQ(line_with(render_summary(result), "disturbed"),
               "[outliers] b0, b1, b2 and 47 more: some runs were disturbed");

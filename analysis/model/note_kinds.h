@@ -1,0 +1,124 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace pmubench {
+
+// What a note casts doubt on, among the rows that it is about. A gated row in doubt is inconclusive.
+enum class Undermines : std::uint8_t {
+    nothing,
+    figures,   // every figure
+    process,   // what pmubench measured of the process, but not what the program itself reported
+    counters,  // the counts of events
+    profile,   // the figures of functions
+    one_sided, // every figure, unless the other side has the same note
+    plan,      // the gate as a whole: something that was to be judged has no row
+};
+
+struct NoteKind {
+    std::string_view code;
+    Undermines undermines = Undermines::nothing;
+};
+
+// Every note that pmubench gives. The manual explains each, and a released code is never taken out.
+inline constexpr auto note_kinds = std::to_array<NoteKind>({
+    {"ambiguous-number"},
+    {"below-min-change"},
+    {"child-outlived", Undermines::one_sided},
+    {"counters-detached", Undermines::counters},
+    {"cpu-differs"},
+    {"cpu-time-incomplete", Undermines::figures},
+    {"creep"},
+    {"direction-assumed"},
+    {"empty-shard"},
+    {"event-mismatch"},
+    {"event-unavailable"},
+    {"events-unschedulable"},
+    {"events-unsupported"},
+    {"failure-ignored", Undermines::one_sided},
+    {"few-samples"},
+    {"first-variant-only"},
+    {"future-night"},
+    {"gate-without-direction"},
+    {"harness-detected", Undermines::process},
+    {"harness-no-counters"},
+    {"harness-no-profile"},
+    {"harness-skipped"},
+    {"history-restarted"},
+    {"hook-not-counted", Undermines::process},
+    {"impossible-value"},
+    {"interrupted", Undermines::plan},
+    {"kernel-differs"},
+    {"last-run-only"},
+    {"lost-samples", Undermines::profile},
+    {"machine-differs"},
+    {"machine-shift"},
+    {"mean-and-typical-differ"},
+    {"mismeasured"},
+    {"mixed-commits"},
+    {"mixed-machines"},
+    {"more-failures"},
+    {"name-differs"},
+    {"new-machine"},
+    {"no-pmu"},
+    {"no-results"},
+    {"no-size"},
+    {"no-time"},
+    {"noisy-times"},
+    {"noisy-wall-time"},
+    {"not-counted"},
+    {"not-derived"},
+    {"not-extracted"},
+    {"not-judged"},
+    {"not-measured", Undermines::plan},
+    {"not-rerun"},
+    {"nothing-compared", Undermines::plan},
+    {"one-core-type"},
+    {"output-truncated"},
+    {"partial-rotation"},
+    {"partly-counted", Undermines::figures},
+    {"perf-refused"},
+    {"pinned"},
+    {"preset-fallback"},
+    {"privilege-differs"},
+    {"profile-user-only"},
+    {"progress-not-saved"},
+    {"region-not-closed"},
+    {"region-not-entered"},
+    {"repeated-event"},
+    {"resumed"},
+    {"run-failed"},
+    {"sample-rate"},
+    {"schedule"},
+    {"shared-build"},
+    {"shell-syntax"},
+    {"short-history"},
+    {"simulated"},
+    {"simulation-exec", Undermines::process},
+    {"simulation-fork", Undermines::process},
+    {"simulation-incomplete", Undermines::process},
+    {"simulation-varies"},
+    {"slurm-not-cancelled"},
+    {"slurm-suspended", Undermines::figures},
+    {"slurm-task-lost", Undermines::plan},
+    {"startup-dominates"},
+    {"text-ignored"},
+    {"threshold-not-gated"},
+    {"throttled-samples", Undermines::profile},
+    {"time-budget"},
+    {"total-row"},
+    {"unknown-run-count"},
+    {"unpaired"},
+    {"unreferenced"},
+    {"unused-option"},
+    {"unused-parameter"},
+    {"unused-threshold"},
+    {"user-space-only"},
+    {"value-dropped"},
+    {"work-cut-off", Undermines::figures},
+    {"zero-count"},
+});
+
+} // namespace pmubench
