@@ -79,7 +79,7 @@ Result hostile_result(double factor) {
         result.series.push_back(series_of(name, {{"wall-time", steady_runs(factor / 2)}},
                                           {{"k", name}, {"function", name}, {"module", name}}));
         result.metrics[name].unit = name;
-        result.notes.push_back({name, name, name, name});
+        result.notes.push_back({NoteCode::stored(name), name, name, name});
         result.context.machine = result.context.commit = name;
     }
     return result;
