@@ -20,7 +20,7 @@ class CounterSet {
     enum class Start : std::uint8_t { on_exec, on_request };
 
     // Follows a task, 0 for the caller, and all that it starts from now on.
-    CounterSet(Kernel& kernel, const CounterPlan& plan, pid_t task, Start start);
+    CounterSet(Kernel& kernel, const CounterPlan& plan, pid_t task = 0, Start start = Start::on_request);
     CounterSet(const CounterSet&) = delete;
     CounterSet& operator=(const CounterSet&) = delete;
     ~CounterSet();

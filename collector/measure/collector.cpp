@@ -46,8 +46,7 @@ std::list<CounterSet> open_anchors(const EventSelection& selection, Kernel& kern
         }
         perf_event_attr attr = event.encodings.front().attr;
         attr.exclude_kernel = 1;
-        const CounterSet& anchor =
-            anchors.emplace_back(kernel, CounterPlan{{{attr}}}, 0, CounterSet::Start::on_request);
+        const CounterSet& anchor = anchors.emplace_back(kernel, CounterPlan{{{attr}}});
         has_hardware = has_hardware || (event.needs_counter && anchor.error() == 0);
     }
     return anchors;

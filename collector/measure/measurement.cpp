@@ -100,7 +100,7 @@ void Measurement::finish(Result& result) {
             runs.log.add_failure(*attempt->failure);
         }
     }
-    runs.hooks.stop();
+    runs.log.note_servers(runs.hooks.stop());
     runs.log.move_into(result);
 }
 

@@ -70,12 +70,11 @@ Measurement::Runs::Attempt Measurement::Runs::run_hook(const char* option, const
                             .directory = workload.directory,
                             .environment = workload.environment,
                             .show_output = shared.options.show_output},
-                .keep_orphans = true,
                 .after_interrupt = after_interrupt};
     if (workload.timeout) { // a hook may well take longer than a run, but not for ever
         hook.process.timeout = std::max(*workload.timeout, shared.options.max_time);
     }
-    const Execution execution = hooks.run(hook).front();
+    const Execution execution = hooks.run(hook);
     if (execution.ending.succeeded()) {
         return std::nullopt;
     }
@@ -130,6 +129,7 @@ Measurement::Runs::Attempt Measurement::Runs::execute(const Layout& layout, cons
     if (multiplex) {
         wait_for_rotation(rotation_seconds);
     }
+    hooks.announce_run();
     return judge(shared.spawner->run(std::move(order), observer).front(), layout, what, readings);
 }
 
@@ -189,7 +189,8 @@ bool Measurement::Runs::run_one() {
 }
 
 std::size_t Measurement::Runs::batch_size() const {
-    const bool acts_between_runs = multiplex || workload.inspect || !workload.prepare.empty() || !shared.options.runs;
+    const bool acts_between_runs =
+        multiplex || workload.inspect || !workload.prepare.empty() || !shared.options.runs || hooks.has_servers();
     if (acts_between_runs || seconds_per_run() <= 0) {
         return 1;
     }

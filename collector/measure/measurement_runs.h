@@ -2,6 +2,7 @@
 
 #include "collector/measure/collector_shared.h"
 #include "collector/measure/run_log.h"
+#include "collector/spawn/hook_spawner.h"
 
 namespace pmubench {
 
@@ -33,7 +34,7 @@ struct Measurement::Runs {
     Workload workload;
     Launch launch;
     RunLog log;
-    Spawner hooks; // keeps what they leave running until the measurement is over
+    HookSpawner hooks;
     bool is_set_up = false, halted = false, multiplex = false;
     std::optional<double> busy_seconds;
     double warmup_seconds = 0, run_seconds = 0, estimate = 0, rotation_seconds = 0;

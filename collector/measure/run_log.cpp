@@ -39,16 +39,29 @@ void RunLog::add_failure(Failure failure) {
     }
 }
 
+bool RunLog::has_note(NoteCode code) const {
+    return std::any_of(notes_.begin(), notes_.end(), [code](const Note& note) { return note.code == code; });
+}
+
 void RunLog::note(NoteCode code, std::string message, bool advisory) {
-    if (std::none_of(notes_.begin(), notes_.end(), [code](const Note& note) { return note.code == code; })) {
-        notes_.push_back({code, std::move(message), series_.key.benchmark, "", advisory});
+    if (!has_note(code)) {
+        notes_.emplace_back(note_on(series_.key, code, std::move(message))).advisory = advisory;
     }
 }
 
 void RunLog::note_doubts(const Execution& execution, const Launch& launch) {
-    if (execution.left_orphans) {
+    if (execution.leftovers == Leftovers::working) {
+        note("work-cut-off", "a child was still working when the command exited; it was ended, and the rest of its "
+                             "work is in no figure. Make the command wait for its children");
+    } else if (execution.leftovers == Leftovers::idle) {
         note("child-outlived", "a child outlived the command; it was counted only until then, and was ended. Make the "
                                "command wait for its children, and start servers in --setup");
+    }
+    if (!launch.regions.in_use() && !execution.counts.empty() && execution.leftovers != Leftovers::working) {
+        constexpr double rounding_ns = 500'000;
+        const double cpu_ns = static_cast<double>(execution.usage.user_us + execution.usage.system_us + 1) * 1000;
+        const Count longest = std::ranges::max(execution.counts, {}, &Count::enabled_ns);
+        lost_cpu_shares_.push_back((static_cast<double>(longest.enabled_ns) - rounding_ns) / cpu_ns - 1);
     }
     if (!execution.ending.succeeded()) {
         note("failure-ignored",
@@ -71,6 +84,35 @@ void RunLog::note_doubts(const Execution& execution, const Launch& launch) {
     if (execution.regions.left_open) {
         note("region-not-closed", "the command ended inside a region, so nothing was counted; match every "
                                   "pmubench_begin() with a pmubench_end()");
+    }
+}
+
+void RunLog::note_servers(std::optional<double> cpu_seconds_per_run) {
+    if (cpu_seconds_per_run) {
+        note("hook-not-counted",
+             fmt::format("a process that --setup or --prepare left running used {:.1f} ms of CPU time in each run, "
+                         "which is not counted. Let the command start the server and wait for it, or use "
+                         "`--gate wall-time` if the command waits for every answer",
+                         *cpu_seconds_per_run * 1000));
+    }
+}
+
+// Counters follow a child that nobody waits for, and `wait4` does not. They also run while a hypervisor has the CPU.
+void RunLog::note_lost_cpu_time() {
+    const auto is_mostly_above = [this](double limit) {
+        const auto above = std::ranges::count_if(lost_cpu_shares_, [limit](double share) { return share > limit; });
+        return above > 0 && 2 * static_cast<std::size_t>(above) >= lost_cpu_shares_.size();
+    };
+    constexpr double least_share = 0.05;
+    if (!is_mostly_above(least_share)) {
+        return;
+    }
+    const MachineTicks now = machine_ticks();
+    const double taken = (now.taken - ticks_at_start_.taken) / std::max(1.0, now.worked - ticks_at_start_.worked);
+    if (is_mostly_above(least_share + 2 * taken)) {
+        note("cpu-time-incomplete", "the CPU times and max-rss leave out children that nobody waited for, as when "
+                                    "SIGCHLD is ignored. Make the command wait for them, or gate on an event, as in "
+                                    "`-e task-clock --gate task-clock`");
     }
 }
 
@@ -110,6 +152,10 @@ void RunLog::note_uncounted() {
 }
 
 void RunLog::move_into(Result& result) {
+    if (has_note("work-cut-off")) {
+        std::erase_if(notes_, [](const Note& note) { return note.code == NoteCode("child-outlived"); });
+    }
+    note_lost_cpu_time();
     note_rotation();
     note_uncounted();
     if (unlisted_failures_ > 0) {

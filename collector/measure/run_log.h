@@ -2,6 +2,7 @@
 
 #include "collector/measure/measurement.h"
 #include "collector/measure/run_readings.h"
+#include "collector/system/process_tree.h"
 
 namespace pmubench {
 
@@ -24,10 +25,14 @@ class RunLog {
     void note(NoteCode code, std::string message, bool advisory = false);
     // What the way an execution went should make a reader doubt.
     void note_doubts(const Execution& execution, const Launch& launch);
+    // Takes what `HookSpawner::stop` gives.
+    void note_servers(std::optional<double> cpu_seconds_per_run);
 
     void move_into(Result& result);
 
   private:
+    bool has_note(NoteCode code) const;
+    void note_lost_cpu_time();
     void note_rotation();
     void note_uncounted();
 
@@ -35,6 +40,8 @@ class RunLog {
     const EventTable& table_;
     std::vector<std::string> metrics_; // the columns that a run is expected to fill
     std::vector<Note> notes_;
+    std::vector<double> lost_cpu_shares_; // of each execution: the CPU time that only its counters saw, to the rest
+    MachineTicks ticks_at_start_ = machine_ticks();
     std::size_t runs_ = 0, good_runs_ = 0, failures_in_a_row_ = 0, unlisted_failures_ = 0;
 };
 

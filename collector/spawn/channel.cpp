@@ -43,7 +43,7 @@ template <class Wire, class Self> void wire_launch(Wire& wire, Self& launch) {
 }
 
 template <class Wire, class Self> void wire_execution(Wire& wire, Self& execution) {
-    wire.all(execution.ending, execution.usage, execution.regions, execution.left_orphans, execution.counts,
+    wire.all(execution.ending, execution.usage, execution.regions, execution.leftovers, execution.counts,
              execution.output.error_tail);
 }
 

@@ -15,15 +15,14 @@ namespace {
 // A stopped command gets this long to be continued by one of its own.
 constexpr double stopped_patience_seconds = 1;
 
-Usage usage_from(const rusage& used, double wall_seconds) {
+void add_usage(Usage& usage, const rusage& used) {
     const auto microseconds = [](const timeval& time) { return std::int64_t{time.tv_sec} * 1'000'000 + time.tv_usec; };
-    return {.wall_seconds = wall_seconds,
-            .user_us = microseconds(used.ru_utime),
-            .system_us = microseconds(used.ru_stime),
-            .max_rss_bytes = std::int64_t{used.ru_maxrss} * 1024,
-            .minor_faults = used.ru_minflt,
-            .major_faults = used.ru_majflt,
-            .context_switches = used.ru_nvcsw + used.ru_nivcsw};
+    usage.user_us += microseconds(used.ru_utime);
+    usage.system_us += microseconds(used.ru_stime);
+    usage.max_rss_bytes = std::max(usage.max_rss_bytes, std::int64_t{used.ru_maxrss} * 1024);
+    usage.minor_faults += used.ru_minflt;
+    usage.major_faults += used.ru_majflt;
+    usage.context_switches += used.ru_nvcsw + used.ru_nivcsw;
 }
 
 int poll_milliseconds(std::optional<double> seconds) {
@@ -184,34 +183,53 @@ void Executor::await_event() {
     }
 }
 
-// Orphans that end meanwhile are reaped too, or a long command could fill the process table with them.
+// Orphans that end meanwhile are reaped too: their work is the command's, and they could fill the process table.
 void Executor::collect_child() {
     int status = 0;
     rusage used{};
     pid_t changed = 0;
-    while (!ending_ && (changed = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED, &used)) > 0) {
-        if (changed != child_) {
-            continue;
-        }
+    while ((changed = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL, &used)) > 0) {
         const Clock::time_point now = Clock::now();
-        if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
+        const bool has_ended = WIFEXITED(status) || WIFSIGNALED(status);
+        if (has_ended) {
+            add_usage(execution_.usage, used);
+        }
+        if (changed == child_ && has_ended) {
+            execution_.usage.wall_seconds = seconds_between(state_.report.started, now);
+            ending_ =
+                state_.report.failure.value_or(WIFEXITED(status) ? Ending{Ending::Kind::exited, WEXITSTATUS(status)}
+                                                                 : Ending{Ending::Kind::signalled, WTERMSIG(status)});
+        } else if (changed == child_) {
             stop_signal_ = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
             stopped_at_ = now;
-            continue;
         }
-        execution_.usage = usage_from(used, seconds_between(state_.report.started, now));
-        ending_ = state_.report.failure.value_or(WIFEXITED(status) ? Ending{Ending::Kind::exited, WEXITSTATUS(status)}
-                                                                   : Ending{Ending::Kind::signalled, WTERMSIG(status)});
     }
+    has_children_ = changed == 0;
+}
+
+// The CPU time of idle ones is the command's. That of the others is no more than a part.
+Leftovers Executor::examine_leftovers() {
+    if (launch_.keep_orphans || launch_.plans.empty()) {
+        return Leftovers::idle;
+    }
+    const TreeActivity at_exit = activity_below(getpid());
+    Usage& usage = execution_.usage;
+    if (are_at_work(at_exit, static_cast<double>(usage.user_us + usage.system_us) / 1e6)) {
+        return Leftovers::working;
+    }
+    usage.user_us += static_cast<std::int64_t>(at_exit.user_seconds * 1e6);
+    usage.system_us += static_cast<std::int64_t>(at_exit.system_seconds * 1e6);
+    return Leftovers::idle;
 }
 
 void Executor::clear_up() {
     const bool ended = execution_.ending.ended_by_itself();
     if (!ended) {
         execution_.usage.wall_seconds = seconds_between(state_.report.started, Clock::now());
+    } else if (has_children_) {
+        execution_.leftovers = examine_leftovers();
     }
-    if (has_living_children() && !(ended && launch_.keep_orphans)) {
-        execution_.left_orphans = ended;
+    if (!ended || (has_children_ && !launch_.keep_orphans)) {
         end_children(child_);
     }
     if (launch_.process.capture_output) {

@@ -39,6 +39,7 @@ class Executor {
     void await_event();
     void collect_child();
     std::optional<double> seconds_to_wait();
+    Leftovers examine_leftovers();
     void clear_up();
 
     SpawnerState& state_;
@@ -50,6 +51,7 @@ class Executor {
     pid_t child_ = 0;
     Clock::time_point released_at_, stopped_at_;
     int stop_signal_ = 0;
+    bool has_children_ = false; // when they were last collected
     std::optional<Ending> ending_;
     Execution execution_;
 };

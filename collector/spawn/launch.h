@@ -33,7 +33,7 @@ struct Launch {
     }
 };
 
-// What the clock and wait4 tell, without any privilege.
+// What the clock and wait4 tell, without any privilege, of a command and of the processes that it orphaned.
 struct Usage {
     double wall_seconds = 0;
     std::int64_t user_us = 0, system_us = 0, max_rss_bytes = 0;
@@ -46,11 +46,14 @@ struct RegionTally {
     double wall_seconds = 0;
 };
 
+// What a command left running when it ended. Nobody looks at what is kept, so that is `idle`.
+enum class Leftovers : std::uint8_t { none, idle, working };
+
 struct Execution {
     Ending ending;
     Usage usage;
     RegionTally regions;
-    bool left_orphans = false;
+    Leftovers leftovers = Leftovers::none;
     std::vector<Count> counts; // in the order of its plan
     ProcessOutput output;
 };

@@ -2,12 +2,11 @@
 
 #include "collector/system/clock.h"
 
-#include <dirent.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
-#include <cstdlib>
 #include <set>
 #include <vector>
 
@@ -19,18 +18,10 @@ bool is_own_child(pid_t process) {
     return waitid(P_PID, static_cast<id_t>(process), &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
 }
 
-// Not every kernel has /proc/self/task/*/children. A child's number is not reused before we reap it.
+// A child's number is not reused before we reap it.
 std::vector<pid_t> own_children() {
-    std::vector<pid_t> children;
-    if (DIR* processes = opendir("/proc")) {
-        while (const dirent* entry = readdir(processes)) {
-            const auto process = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
-            if (process > 0 && is_own_child(process)) {
-                children.push_back(process);
-            }
-        }
-        closedir(processes);
-    }
+    std::vector<pid_t> children = numbered_entries("/proc");
+    std::erase_if(children, [](pid_t process) { return !is_own_child(process); });
     return children;
 }
 
@@ -76,6 +67,26 @@ bool has_living_children() {
     while ((reaped = waitpid(-1, nullptr, WNOHANG | __WALL)) > 0) {
     }
     return reaped == 0;
+}
+
+// None is reaped meanwhile, so those that end keep their CPU time.
+bool are_at_work(const TreeActivity& at_exit, double command_cpu_seconds) {
+    constexpr double cost_of_starting = 0.01, cost_of_ending = 0.0005, cost_of_resting = 0.0004, patience = 2;
+    constexpr useconds_t between_looks = 20'000;
+    TreeActivity before = at_exit;
+    for (const auto start = Clock::now(); seconds_between(start, Clock::now()) < patience;) {
+        usleep(between_looks);
+        const TreeActivity now = activity_below(getpid());
+        const double used = now.cpu_seconds() - at_exit.cpu_seconds();
+        if (!now.alive || used > cost_of_starting) {
+            return used > std::clamp(command_cpu_seconds / 20, cost_of_ending, cost_of_starting);
+        }
+        if (!before.active && !now.active && now.cpu_seconds() - before.cpu_seconds() < cost_of_resting) {
+            return false;
+        }
+        before = now;
+    }
+    return true;
 }
 
 void end_children(pid_t group) {

@@ -148,9 +148,7 @@ class LaunchFollower {
 
 void Spawner::start_early() {
     early_spawner = std::make_shared<Spawner>();
-    try {
-        early_spawner->start();
-    } catch (const Error&) {
+    if (!early_spawner->try_to_start()) {
         early_spawner.reset(); // the next attempt fails where errors are reported
     }
 }
@@ -181,6 +179,15 @@ void Spawner::start() {
     channel_ = std::move(ends.first);
 }
 
+bool Spawner::try_to_start() {
+    try {
+        start();
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 void Spawner::stop() {
     if (process_ > 0) {
         channel_.hang_up();
@@ -191,9 +198,7 @@ void Spawner::stop() {
 }
 
 std::vector<Execution> Spawner::run(Launch launch, Observer* observer) {
-    try {
-        start();
-    } catch (const Error&) { // for a clean-up, say, which must not take the finished runs with it
+    if (!try_to_start()) { // for a clean-up, say, which must not take the finished runs with it
         return {Execution{.ending = {Ending::Kind::not_started, errno, Ending::Step::create_process}}};
     }
     catch_interrupts();

@@ -24,7 +24,9 @@ class Spawner {
     // That one, if there is one and the kernel is the real one; otherwise a new one.
     static std::shared_ptr<Spawner> for_measuring(Kernel& kernel);
 
-    void start(); // unless it is running; `run` does this too
+    void start();                              // unless it is running; `run` does this too
+    bool try_to_start();                       // the same, with errno in place of an error
+    pid_t process() const { return process_; } // 0 unless it is running
     // At least one execution. Fewer than were ordered when the last one failed or was interrupted.
     std::vector<Execution> run(Launch launch, Observer* observer = nullptr);
     void stop(); // ends every process that it still has
