@@ -38,18 +38,6 @@ void describe_unmeasured_metrics(Result& result) {
 
 } // namespace
 
-Checkpoint::Checkpoint(const SuiteRequest& request, std::string output, bool resume)
-    : request_(request), output_(std::move(output)), resume_(resume) {
-    // One plain command has no progress worth saving, and a device has no place beside it.
-    const bool has_parts = !request.suite.path.empty() || request.plan.jobs.size() > 1 || request.suite.has_harness();
-    if (!has_parts || output_.starts_with("/dev/std") || std::filesystem::is_other(output_)) {
-        output_.clear();
-    }
-    if (resume && !is_saved()) {
-        throw Error("--resume needs a suite, a sweep or a harness, and --output, beside which progress is saved");
-    }
-}
-
 const std::string& Checkpoint::fingerprint() {
     if (fingerprint_.empty()) {
         fingerprint_ = request_.fingerprint();
@@ -58,22 +46,22 @@ const std::string& Checkpoint::fingerprint() {
 }
 
 std::optional<Result> Checkpoint::finished_earlier() {
-    if (!resume_ || std::filesystem::exists(journal_beside(output_)) || !std::filesystem::exists(output_)) {
+    if (!request_.resume || std::filesystem::exists(journal_beside(request_.output)) || !std::filesystem::exists(request_.output)) {
         return std::nullopt;
     }
-    Result earlier = read_result(output_);
+    Result earlier = read_result(request_.output);
     const std::string& saved = value_of(earlier.context.details, fingerprint_detail);
     if (saved.empty()) {
         return std::nullopt;
     }
-    require_same_fingerprint(output_, saved, fingerprint());
-    earlier.notes.push_back({"resumed", fmt::format("{} was complete, so nothing was measured again", output_)});
+    require_same_fingerprint(request_.output, saved, fingerprint());
+    earlier.notes.push_back({"resumed", fmt::format("{} was complete, so nothing was measured again", request_.output)});
     return earlier;
 }
 
 void Checkpoint::open() {
-    if (is_saved()) {
-        journal_ = Journal(journal_beside(output_), fingerprint(), resume_ ? Journal::all_entries : 0);
+    if (request_.saves_progress()) {
+        journal_ = Journal(journal_beside(request_.output), fingerprint(), request_.resume ? Journal::all_entries : 0);
     }
 }
 
@@ -85,10 +73,10 @@ Result Checkpoint::take_result(const Result& blank, bool complete) {
     result.thresholds = request_.thresholds;
     describe_unmeasured_metrics(result);
     add_notes(result);
-    if (is_saved() && complete) {
+    if (request_.saves_progress() && complete) {
         result.context.details[fingerprint_detail] = fingerprint();
     }
-    if (const Shard& shard = request_.plan.options.shard; shard.count > 1) {
+    if (const Shard& shard = request_.part.shard; shard.count > 1) {
         result.context.details["shard"] = fmt::format("{}/{}", shard.index + 1, shard.count);
     }
     return result;

@@ -1,19 +1,15 @@
 #pragma once
 
 #include "collector/engine/journal.h"
-#include "collector/engine/request.h"
+#include "collector/engine/planned_request.h"
 
 namespace pmubench {
 
 // What a run has finished so far. With an output file, that is kept beside it until the result is whole.
 class Checkpoint {
   public:
-    // Throws when there is nothing that `resume` could take up.
-    Checkpoint(const SuiteRequest& request, std::string output, bool resume);
+    explicit Checkpoint(const PlannedRequest& request) : request_(request) {}
 
-    bool is_saved() const { return !output_.empty(); }
-    bool resumes() const { return resume_; }
-    const std::string& output() const { return output_; } // empty unless it is saved
     const std::string& fingerprint();
     static std::string journal_beside(const std::string& output) { return output + ".journal"; }
 
@@ -28,9 +24,8 @@ class Checkpoint {
   private:
     void add_notes(Result& result) const;
 
-    const SuiteRequest& request_;
-    std::string output_, fingerprint_;
-    bool resume_;
+    const PlannedRequest& request_;
+    std::string fingerprint_;
     Journal journal_;
 };
 

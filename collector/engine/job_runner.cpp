@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace pmubench {
 namespace {
 
@@ -29,10 +31,10 @@ void add_output_inspectors(const SuiteJob& job, const SuiteSide& side, Workload&
 
 } // namespace
 
-JobRunner::JobRunner(const SuiteRequest& request)
+JobRunner::JobRunner(const PlannedRequest& request)
     : request_(request), simulation_(request.simulate ? std::make_unique<Simulation>() : nullptr),
       collector_(request.collector_options()), blank_(request.blank_result(collector_)),
-      includes_(request.plan.options.includes.begin(), request.plan.options.includes.end()),
+      includes_(request.part.includes.begin(), request.part.includes.end()),
       benchmark_count_(request.plan.whole_count), builder_(request.options.show_output) {}
 
 Result JobRunner::outline() const {
@@ -43,7 +45,13 @@ Result JobRunner::outline() const {
     return outline;
 }
 
-void JobRunner::run(const std::vector<const SuiteJob*>& jobs, Journal& journal, const std::string& node) {
+void JobRunner::run(const std::function<bool(const SuiteJob&)>& is_ours, Journal& journal, const std::string& node) {
+    std::vector<const SuiteJob*> jobs;
+    for (const SuiteJob& job : request_.plan.jobs) {
+        if (is_ours(job)) {
+            jobs.push_back(&job);
+        }
+    }
     journal_ = &journal;
     node_ = node;
     for (std::size_t i = 0; i < jobs.size() && !interrupted(); ++i) {
@@ -56,7 +64,7 @@ void JobRunner::run(const std::vector<const SuiteJob*>& jobs, Journal& journal, 
 
 void JobRunner::run_job(const SuiteJob& job) {
     if (!job.sides.front().build.empty()) {
-        request_.progress({position_ + "building " + job.title(), 0, 1});
+        request_.listener.progress({position_ + "building " + job.title(), 0, 1});
     }
     const std::vector<BuildOutcome>& builds = builder_.build(job);
     if (interrupted()) {
@@ -113,7 +121,7 @@ void JobRunner::measure_case(const SuiteJob& job, const std::string& name, const
     if (journal_->has(key)) {
         return;
     }
-    request_.progress({position_ + sides.front().workload.key.benchmark, 0, 1});
+    request_.listener.progress({position_ + sides.front().workload.key.benchmark, 0, 1});
     HarnessCase harness_case(name, fixes_count);
     std::vector<Workload> workloads = workloads_of(sides);
     harness_case.prepare(collector_, workloads);
@@ -146,12 +154,7 @@ void JobRunner::measure(const SuiteJob& job, const std::vector<SuiteSide>& sides
     for (std::size_t i = 0; i < sides.size(); ++i) {
         add_output_inspectors(job, sides[i], workloads[i]);
     }
-    const auto show = [this](Progress progress) {
-        progress.title.insert(0, position_);
-        request_.progress(progress);
-    };
-    SidesToMeasure measured{collector_, std::move(workloads), result, show, benchmark_count_};
-    request_.measure(measured);
+    measure_sides(std::move(workloads), result);
     // The user's own command, without the flags and temporary files of a harness or of Valgrind.
     for (const SuiteSide& side : sides) {
         for (Series& series : result.series) {
@@ -163,6 +166,34 @@ void JobRunner::measure(const SuiteJob& job, const std::vector<SuiteSide>& sides
     if (simulation_) {
         simulation_->note_doubts(result);
     }
+}
+
+void JobRunner::measure_sides(std::vector<Workload> workloads, Result& result) {
+    const auto show = [this](Progress progress) {
+        progress.title.insert(0, position_);
+        request_.listener.progress(progress);
+    };
+    if (request_.suite.design.kind == Design::Kind::single) {
+        return pmubench::measure(collector_, std::move(workloads.front()), result, show);
+    }
+    const Interleaving plan{.gate = request_.gate,
+                            .definitions = request_.options.events.definitions,
+                            .seed = request_.seed,
+                            .comparisons = benchmark_count_ == 1 ? 1 : comparisons_expected(workloads.front()),
+                            .progress = show,
+                            .forecast = benchmark_count_ == 1 ? request_.listener.forecast : nullptr};
+    measure_interleaved(collector_, std::move(workloads), plan, result);
+}
+
+// Each look must allow for the benchmarks still to come.
+std::size_t JobRunner::comparisons_expected(const Workload& workload) const {
+    const Result outline = collector_.outline(blank_, workload);
+    const auto by_default = std::ranges::count_if(outline.series.back().columns, [&](const Column& column) {
+        return outline.info(column.metric).gated && outline.info(column.metric).unit != units::state;
+    });
+    const std::vector<std::string>& gates = request_.gate.gates;
+    const std::size_t gated = gates.empty() ? static_cast<std::size_t>(by_default) : gates.size();
+    return std::max<std::size_t>(benchmark_count_ * (blank_.design.variants.size() - 1) * gated, 1);
 }
 
 void JobRunner::note_unnamed_harness(const Workload& workload, Result& result) {

@@ -2,7 +2,7 @@
 
 #include "collector/engine/build.h"
 #include "collector/engine/journal.h"
-#include "collector/engine/request.h"
+#include "collector/engine/planned_request.h"
 #include "collector/harness/simulation.h"
 
 namespace pmubench {
@@ -12,14 +12,14 @@ namespace pmubench {
 class JobRunner {
   public:
     // Throws when this machine cannot measure what is asked for.
-    explicit JobRunner(const SuiteRequest& request);
+    explicit JobRunner(const PlannedRequest& request);
 
     const Result& blank() const { return blank_; } // what each benchmark's result starts as
     // That result with every metric that is known before measuring, but no values.
     Result outline() const;
 
     // Skips what the journal has, and stops at an interrupt. A node, if named, is recorded with each series.
-    void run(const std::vector<const SuiteJob*>& jobs, Journal& journal, const std::string& node);
+    void run(const std::function<bool(const SuiteJob&)>& is_ours, Journal& journal, const std::string& node);
 
   private:
     void run_job(const SuiteJob& job);
@@ -30,10 +30,12 @@ class JobRunner {
     std::vector<Workload> workloads_of(const std::vector<SuiteSide>& sides) const;
     void measure(const SuiteJob& job, const std::vector<SuiteSide>& sides, std::vector<Workload> workloads,
                  Result& result);
+    void measure_sides(std::vector<Workload> workloads, Result& result);
+    std::size_t comparisons_expected(const Workload& workload) const;
     void note_unnamed_harness(const Workload& workload, Result& result);
     void keep(const std::string& key, const SuiteJob& job, Result result);
 
-    const SuiteRequest& request_;
+    const PlannedRequest& request_;
     std::unique_ptr<Simulation> simulation_;
     Collector collector_;
     Result blank_;

@@ -90,7 +90,6 @@ class Planner {
         : suite_(suite), options_(options), includes_(options.includes.begin(), options.includes.end()) {}
 
     SuitePlan plan() {
-        plan_.options = options_;
         plan_.notes = suite_.notes;
         for (const SuiteBenchmark& benchmark : suite_.benchmarks) {
             add_benchmark(benchmark);

@@ -32,7 +32,6 @@ struct PlanOptions {
 
 struct SuitePlan {
     std::vector<SuiteJob> jobs;
-    PlanOptions options;
     std::size_t whole_count = 0; // of jobs in all shards
     std::vector<Note> notes;
 };

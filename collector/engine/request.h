@@ -1,39 +1,34 @@
 #pragma once
 
+#include "analysis/verdict/comparison.h"
 #include "collector/engine/plan.h"
 
 namespace pmubench {
 
-// One benchmark, for `run` or `ab` to measure into the result.
-struct SidesToMeasure {
-    Collector& collector;
-    std::vector<Workload> workloads; // without those that could not be built
-    Result& result;
-    ProgressListener progress;
-    std::size_t benchmark_count = 1; // in the whole suite, as far as is known
+struct SlurmOptions {
+    std::vector<std::string> sbatch_arguments;
+    std::size_t most_tasks = 1000;           // Slurm's highest index, unless a site has changed MaxArraySize
+    std::vector<std::string> task_arguments; // with which pmubench makes the same request on a node
 };
-using MeasureSides = std::function<void(SidesToMeasure&)>;
 
-// A suite, and how it is to be measured.
-struct SuiteRequest {
-    const Suite& suite;
-    SuitePlan plan;
+// What to measure, and how. It is a plain value: to measure something else, change a copy.
+struct Request {
+    Suite suite; // its variants, if it has a design, are interleaved
+    PlanOptions part;
     MeasureOptions options;
-    std::vector<ThresholdRule> thresholds;
-    std::string commit;  // the one that the user named, or else git's HEAD
-    std::string machine; // empty unless the user named it
     bool simulate = false;
-    std::string settings; // the user's options that bear on what is measured, as text
-    MeasureSides measure;
-    ProgressListener progress;
+    std::uint64_t seed = 0;
 
-    // Throws for options that do not go together.
-    void check() const;
-    // `options`, with what the suite and the simulation add.
-    MeasureOptions collector_options() const;
-    Result blank_result(const Collector& collector) const;
-    // Of everything that makes two runs' benchmarks unfit to stand in one result.
-    std::string fingerprint() const;
+    GateOptions gate;                       // what must be counted whole, and settled before interleaving ends
+    std::vector<ThresholdRule> thresholds;  // the result carries them to every later comparison
+    std::shared_ptr<const Result> baseline; // that the result must be comparable with, if any
+
+    std::string commit;  // empty for git's HEAD
+    std::string machine; // empty for the CPU's model
+    std::string output;  // where the result is saved, and progress beside it; may be empty
+    bool resume = false;
+    std::string settings; // as text, the user's options that a resumed run must share
+    std::optional<SlurmOptions> slurm;
 };
 
 } // namespace pmubench

@@ -49,6 +49,9 @@ ProgressBar::ProgressBar(Console& console, bool hidden)
     : stream_(console.err), visible_(!hidden && wants_colour(console.err_is_terminal)) {}
 
 void ProgressBar::show(const Progress& progress) {
+    if (progress.title.empty()) {
+        return clear();
+    }
     const auto now = std::chrono::steady_clock::now();
     const bool is_fresh = drawn_at_ && now - *drawn_at_ < std::chrono::milliseconds(50) && progress.title == title_;
     // The start is drawn in any case: the first run may be long.

@@ -1,6 +1,5 @@
-#include "analysis/verdict/compare.h"
-#include "collector/cli/commands/suite_execution.h"
-#include "collector/cli/options/run_settings.h"
+#include "collector/cli/commands/measuring.h"
+#include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 
@@ -9,6 +8,12 @@
 
 namespace pmubench {
 namespace {
+
+struct RunSettings {
+    RequestOptions shared;
+    std::string baseline;
+    ReadOptions reading;
+};
 
 std::vector<std::string> command_to_run(const Invocation& invocation) {
     if (!invocation.command.empty() && !invocation.operands.empty()) {
@@ -26,61 +31,40 @@ std::vector<std::string> command_to_run(const Invocation& invocation) {
     return invocation.command.empty() ? invocation.operands : invocation.command;
 }
 
-void measure_each(SidesToMeasure& sides) {
-    for (Workload& workload : sides.workloads) {
-        measure(sides.collector, std::move(workload), sides.result, sides.progress);
+Suite suite_to_run(RequestOptions& shared, const Invocation& invocation) {
+    if (!shared.suite_path.empty()) {
+        return shared.read_suite(invocation, false);
     }
+    Workload workload = shared.workload;
+    workload.command = command_to_run(invocation);
+    if (workload.key.benchmark.empty()) {
+        workload.key.benchmark = quote_words(workload.command);
+    }
+    return shared.suite_of({workload});
 }
 
-ExitCode report_run(const RunSettings& settings, Result& result, const std::optional<Result>& baseline,
-                    Console& console) {
-    const bool failed = measuring_failed(result);
-    settings.view.apply(result);
-    if (!baseline || interrupted()) {
-        const Summary summary = summarize(result, settings.view.selection);
-        settings.output.emit(&summary, console);
-        return interrupted() ? ExitCode::interrupted : failed ? ExitCode::failed : ExitCode::passed;
-    }
-    return deliver(compare(*baseline, result, settings.gate), settings.gate, settings.output, console);
-}
-
-ExitCode run_and_report(RunSettings& settings, const Invocation& invocation) {
-    const Suite suite = settings.suite.path.empty()
-                            ? settings.suite.suite_of({settings.measuring.workload_for(command_to_run(invocation))})
-                            : settings.suite.read(invocation, settings.measuring, settings.gate, settings.view, false);
-    settings.measuring.check();
-    settings.output.check({settings.measuring.output, settings.baseline});
-    settings.gate.selection = settings.view.selection;
-    settings.measuring.measure.mentioned = mentioned_metrics(settings.gate);
-    settings.gate.filtered = !settings.view.includes.empty();
-    std::optional<Result> baseline;
+Request request_of_run(RunSettings& settings, const Invocation& invocation) {
+    RequestOptions& shared = settings.shared;
+    Request request = shared.request_for(suite_to_run(shared, invocation), invocation);
+    request.gate.filtered = !request.part.includes.empty();
     if (!settings.baseline.empty()) {
-        settings.view.apply(baseline.emplace(read_result(settings.baseline, settings.reading)));
+        shared.output.check({settings.baseline});
+        Result baseline = read_result(settings.baseline, settings.reading);
+        shared.view.apply(baseline);
+        request.baseline = std::make_shared<const Result>(std::move(baseline));
     }
-    ProgressBar bar(invocation.console, settings.output.report.quiet || settings.measuring.measure.show_output);
-    const auto report = [&](Result& result) { return report_run(settings, result, baseline, invocation.console); };
-    return execute_suite(suite,
-                         {settings.suite, settings.measuring, settings.gate, settings.view, bar, measure_each, report,
-                          baseline ? &*baseline : nullptr},
-                         invocation);
+    return request;
 }
 
 } // namespace
 
-Options RunSettings::options() {
-    Options all = measuring.options();
-    all.push_back(text_option("--baseline", "FILE", "Compare with this saved result straight away", baseline));
-    append(all, options_named(read_options(reading), {"--input-format"}));
-    append(all, gate_options(gate));
-    all.push_back(config_option(gate, view.definitions));
-    append(all, view.options());
-    append(all, output.options());
-    suite.add_options(all);
-    return all;
-}
-
 Command run_command() {
     const auto settings = std::make_shared<RunSettings>();
+    Options options = settings->shared.measuring_options();
+    options.push_back(
+        text_option("--baseline", "FILE", "Compare with this saved result straight away", settings->baseline));
+    append(options, options_named(read_options(settings->reading), {"--input-format"}));
+    settings->shared.add_other_options(options);
     return {.name = "run",
             .summary = "Measure a command or a suite",
             .usage = {"[OPTIONS] -- COMMAND [ARG...]", "[OPTIONS] --suite FILE"},
@@ -88,8 +72,8 @@ Command run_command() {
                          "pmubench run -r 30 -M cache -o base.json -- ./app input",
                          "pmubench run --baseline base.json --gate instructions -- ./app input",
                          "pmubench run --suite suite.toml -o tonight.json"},
-            .options = settings->options(),
-            .run = [settings](const Invocation& invocation) { return run_and_report(*settings, invocation); }};
+            .options = options,
+            .run = [settings](const Invocation& invocation) { return run_and_report(request_of_run(*settings, invocation), settings->shared, invocation.console); }};
 }
 
 } // namespace pmubench

@@ -70,19 +70,24 @@ Options AbCommands::options() {
     };
 }
 
-std::vector<Workload> AbCommands::workloads(const Invocation& invocation, const MeasureSettings& settings,
-                                            Result& result) const {
+Suite AbCommands::suite(const Invocation& invocation, RequestOptions& shared) const {
+    if (!shared.suite_path.empty()) {
+        if (!wraps.empty() || !names.empty() || !startup.empty() || shell) {
+            throw Error("--wrap, --startup, --variant and --shell do not go with --suite; use [[variant]] tables");
+        }
+        return shared.read_suite(invocation, true);
+    }
     check_ab_form(*this, invocation);
     std::vector<std::string> variants = invocation.operands;
     if (!wraps.empty()) {
         variants = wraps;
         variants.insert(variants.begin(), "native");
     }
-    result.design.kind = wraps.empty() ? Design::Kind::paired : Design::Kind::overhead;
-    result.design.variants = ab_variant_names(variants, names);
+    Design design{wraps.empty() ? Design::Kind::paired : Design::Kind::overhead, ab_variant_names(variants, names)};
+    std::vector<Note> notes;
 
     const std::string first = wraps.empty() ? variants.front() : quote_words(invocation.command);
-    Workload common = settings.workload;
+    Workload common = shared.workload;
     if (common.key.benchmark.empty()) {
         common.key.benchmark = first;
     }
@@ -91,13 +96,13 @@ std::vector<Workload> AbCommands::workloads(const Invocation& invocation, const 
         for (std::size_t i = 0; i < variants.size(); ++i) {
             const std::string text = wraps.empty() ? variants[i] : i == 0 ? wrapped : variants[i] + ' ' + wrapped;
             made.push_back(common);
-            made.back().command = ab_command_words(text, shell, result.notes);
-            made.back().key.labels[labels::variant] = result.design.variants[i];
+            made.back().command = ab_command_words(text, shell, notes);
+            made.back().key.labels[labels::variant] = design.variants[i];
         }
     };
     add_variants(first);
     if (!startup.empty()) {
-        result.design.settings[design_settings::startup] = startup;
+        design.settings[design_settings::startup] = startup;
         common.key.labels[labels::startup] = startup;
         add_variants(startup);
     }
@@ -105,7 +110,11 @@ std::vector<Workload> AbCommands::workloads(const Invocation& invocation, const 
         made[i].setup.clear();
         made[i].cleanup.clear();
     }
-    return made;
+    Suite suite = shared.suite_of(made);
+    suite.by_shell = shell;
+    suite.design = design;
+    suite.notes = notes;
+    return suite;
 }
 
 } // namespace pmubench

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collector/cli/options/measure_options.h"
+#include "collector/cli/options/request_options.h"
 
 namespace pmubench {
 
@@ -12,9 +12,8 @@ struct AbCommands {
 
     Options options();
 
-    // One workload per variant, and with --startup a second one. Fills in the result's design.
-    std::vector<Workload> workloads(const Invocation& invocation, const MeasureSettings& settings,
-                                    Result& result) const;
+    // That of --suite, or else one benchmark with a side for each variant, and with --startup a second one.
+    Suite suite(const Invocation& invocation, RequestOptions& shared) const;
 };
 
 } // namespace pmubench

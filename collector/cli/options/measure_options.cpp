@@ -1,11 +1,6 @@
 #include "collector/cli/options/measure_options.h"
 
-#include "analysis/base/file.h"
-#include "analysis/base/text.h"
-#include "analysis/io/result_file.h"
 #include "collector/cli/options/profile_options.h"
-#include "collector/cli/options/result_options.h"
-#include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 
@@ -74,57 +69,12 @@ Options execution_options(MeasureOptions& measure, Workload& workload) {
 
 } // namespace
 
-Options MeasureSettings::options() {
+Options measure_options(MeasureOptions& measure, Workload& workload) {
     Options all = counting_options(measure);
     append(all, profile_options(measure.profile));
     append(all, repetition_options(measure, workload));
     append(all, execution_options(measure, workload));
-    append(all, {
-                    text_option("--name", "NAME",
-                                "The benchmark's name, which may hold a --parameter's {NAME} (default: its command)",
-                                workload.key.benchmark),
-                    label_option(workload.key.labels),
-                    text_option("--commit", "COMMIT", "The commit that is measured (default: git's HEAD)", commit),
-                    text_option("--machine", "NAME", "The class of machine (default: the CPU model)", machine),
-                    output_option("Save the full result, every run included", output),
-                });
     return all;
-}
-
-void MeasureSettings::check() const {
-    if (!output.empty()) {
-        check_writable(output);
-    }
-}
-
-Workload MeasureSettings::workload_for(std::vector<std::string> command) const {
-    Workload named = workload;
-    if (named.key.benchmark.empty()) {
-        named.key.benchmark = quote_words(command);
-    }
-    named.command = std::move(command);
-    return named;
-}
-
-void MeasureSettings::save(const Result& result) const {
-    // An interrupt before the first run has ended is no reason to replace an earlier result with nothing.
-    if (!output.empty() && !(interrupted() && result.series.empty())) {
-        save_result(output, result);
-    }
-}
-
-ExitCode MeasureSettings::save_and_report(const Result& result, const std::function<ExitCode()>& report) const {
-    try {
-        save(result);
-    } catch (const Error& unsaved) {
-        try {
-            report();
-        } catch (const Error& unreported) {
-            throw Error(fmt::format("{}\n{}", unsaved.what(), unreported.what()));
-        }
-        throw;
-    }
-    return report();
 }
 
 } // namespace pmubench

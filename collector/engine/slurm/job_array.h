@@ -6,11 +6,6 @@
 
 namespace pmubench {
 
-struct SlurmOptions {
-    std::vector<std::string> sbatch_arguments;
-    std::size_t most_tasks = 1000; // Slurm's highest index, unless a site has changed MaxArraySize
-};
-
 struct SlurmTaskState {
     std::string state; // as squeue spells it: PENDING, RUNNING, TIMEOUT...
     std::string node, reason;

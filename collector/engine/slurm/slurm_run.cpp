@@ -34,13 +34,12 @@ std::string end_of_task_log(const std::string& path) {
 
 } // namespace
 
-SlurmRun::SlurmRun(const SuiteRequest& request, Checkpoint& checkpoint, const SlurmOptions& options,
-                   std::vector<std::string> arguments)
+SlurmRun::SlurmRun(const PlannedRequest& request, Checkpoint& checkpoint)
     : request_(request), checkpoint_(checkpoint), journal_(checkpoint.journal()),
-      sbatch_arguments_(options.sbatch_arguments), arguments_(std::move(arguments)),
-      layout_{std::filesystem::absolute(checkpoint.is_saved() ? checkpoint.output()
-                                                              : fmt::format("pmubench-{}", ::getpid())),
-              checkpoint.fingerprint(), options.most_tasks},
+      options_(request.slurm.value_or(SlurmOptions{})),
+      layout_{std::filesystem::absolute(request.saves_progress() ? request.output
+                                                                 : fmt::format("pmubench-{}", ::getpid())),
+              checkpoint.fingerprint(), options_.most_tasks},
       job_{"pmubench-" + code_hash(layout_.stem)} {
     require_slurm_programs();
 }
@@ -76,7 +75,7 @@ void SlurmRun::settle_earlier_job() {
     if (is_known) {
         watch_.refresh(job_);
     }
-    if (watch_.active_tasks() > 0 && !checkpoint_.resumes()) {
+    if (watch_.active_tasks() > 0 && !request_.resume) {
         throw Error(fmt::format("Slurm job {0} of an earlier run is still in the queue; add --resume to wait for it, "
                                 "or end it with `scancel {0}`",
                                 job_.id));
@@ -91,7 +90,7 @@ void SlurmRun::settle_earlier_job() {
     if (!is_known) { // killed before it had saved the job's number
         job_.cancel();
     }
-    if (checkpoint_.resumes()) {
+    if (request_.resume) {
         collect();
     }
     if (!journal_.write_failure().empty()) { // the folder then has the only copy
@@ -117,8 +116,8 @@ std::vector<std::size_t> SlurmRun::unfinished_tasks() const {
 void SlurmRun::submit(const std::vector<std::size_t>& tasks) {
     std::filesystem::create_directory(layout_.folder());
     try {
-        write_atomically(file("job.sh"), [&](std::ostream& out) { out << layout_.task_script(arguments_); });
-        job_.submit(file("job.sh"), layout_.folder(), tasks, sbatch_arguments_);
+        write_atomically(file("job.sh"), [&](std::ostream& out) { out << layout_.task_script(options_.task_arguments); });
+        job_.submit(file("job.sh"), layout_.folder(), tasks, options_.sbatch_arguments);
     } catch (const Error&) {
         remove_folder();
         if (journal_.is_empty()) {
@@ -130,7 +129,7 @@ void SlurmRun::submit(const std::vector<std::size_t>& tasks) {
 }
 
 void SlurmRun::wait(std::size_t total) {
-    watch_.wait(job_, total, request_.progress);
+    watch_.wait(job_, total, request_.listener.progress);
     if (const std::string failure = interrupted() ? job_.cancel() : ""; !failure.empty()) {
         journal_.hold("0/cancel",
                       {.notes = {{"slurm-not-cancelled",

@@ -9,9 +9,8 @@ namespace pmubench {
 // Measures a suite as a job array.
 class SlurmRun {
   public:
-    // `arguments` is the command line that each task runs. Throws unless Slurm's commands are installed.
-    SlurmRun(const SuiteRequest& request, Checkpoint& checkpoint, const SlurmOptions& options,
-             std::vector<std::string> arguments);
+    // Throws unless Slurm's commands are installed.
+    SlurmRun(const PlannedRequest& request, Checkpoint& checkpoint);
 
     // Submits what the checkpoint lacks, waits, and adds what comes back. What does not is held there as failed,
     // unless an interrupt cancelled it. True when everything came back.
@@ -31,10 +30,10 @@ class SlurmRun {
     void mark_lost_jobs();
     Result lost_result(const SuiteJob& job) const;
 
-    const SuiteRequest& request_;
+    const PlannedRequest& request_;
     Checkpoint& checkpoint_;
     Journal& journal_;
-    std::vector<std::string> sbatch_arguments_, arguments_;
+    SlurmOptions options_;
     SlurmLayout layout_;
     JobArray job_;
     JobWatch watch_;

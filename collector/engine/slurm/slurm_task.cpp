@@ -48,21 +48,15 @@ std::optional<SlurmTask> SlurmTask::take_from_environment() {
     return task;
 }
 
-void SlurmTask::measure(const SuiteRequest& request, JobRunner& runner) const {
+void SlurmTask::measure(const PlannedRequest& request, JobRunner& runner) const {
     if (request.fingerprint() != layout.fingerprint) {
         throw Error("the suite or the commit changed while the job waited in the queue");
-    }
-    std::vector<const SuiteJob*> jobs;
-    for (const SuiteJob& job : request.plan.jobs) {
-        if (layout.task_of(job) == index) {
-            jobs.push_back(&job);
-        }
     }
     Journal journal = open_task_journal(fmt::format("{}/{}.journal", layout.folder(), index), layout.fingerprint);
     for (const Journal::Entry& entry : Journal::read(Checkpoint::journal_beside(layout.stem), layout.fingerprint)) {
         journal.hold(entry.key, {});
     }
-    runner.run(jobs, journal, node);
+    runner.run([&](const SuiteJob& job) { return layout.task_of(job) == index; }, journal, node);
     if (!journal.write_failure().empty()) {
         throw Error(journal.write_failure());
     }

@@ -24,7 +24,7 @@ struct SlurmTask {
 
     // Which task this process is, if any. The benchmarks that it starts are not told.
     static std::optional<SlurmTask> take_from_environment();
-    void measure(const SuiteRequest& request, JobRunner& runner) const;
+    void measure(const PlannedRequest& request, JobRunner& runner) const;
 };
 
 // Slurm ends a task by signalling all its processes, so a benchmark may have died just before pmubench knew why.

@@ -1,11 +1,14 @@
-#include "collector/engine/request.h"
+#include "collector/engine/planned_request.h"
 
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
 #include "collector/harness/simulation.h"
+#include "collector/measure/machine_context.h"
 #include "collector/profile/code_hash.h"
 
 #include <fmt/core.h>
+
+#include <filesystem>
 
 namespace pmubench {
 namespace {
@@ -27,7 +30,11 @@ MetricTable own_metrics_of(const Suite& suite) {
 
 } // namespace
 
-void SuiteRequest::check() const {
+PlannedRequest::PlannedRequest(Request request, Listener told)
+    : Request(std::move(request)), plan(plan_suite(suite, part)), listener(std::move(told)) {
+    if (commit.empty()) {
+        commit = git_head(".");
+    }
     const bool profiles = options.profile.detail != ProfileDetail::none;
     if (simulate && (!options.events.events.empty() || !options.events.metrics.empty())) {
         throw Error("--simulate takes the place of real counters, so it does not go with --events or --metrics");
@@ -42,11 +49,21 @@ void SuiteRequest::check() const {
         throw Error(fmt::format("--profile measures '{}' itself; give the metric that {} extracts another name",
                                 metrics::size, suite.path));
     }
+    if (resume && !saves_progress()) {
+        throw Error("--resume needs a suite, a sweep or a harness, and --output, beside which progress is saved");
+    }
 }
 
-MeasureOptions SuiteRequest::collector_options() const {
+// One plain command has no progress worth saving, and a device has no place beside it.
+bool PlannedRequest::saves_progress() const {
+    const bool has_parts = !suite.path.empty() || plan.jobs.size() > 1 || suite.has_harness();
+    return has_parts && !output.empty() && !output.starts_with("/dev/std") && !std::filesystem::is_other(output);
+}
+
+MeasureOptions PlannedRequest::collector_options() const {
     constexpr std::size_t simulated_runs = 2; // the second shows whether the counts repeat
     MeasureOptions all = options;
+    all.gates = gate.gates;
     all.events.open_ended = suite.has_harness();
     if (simulate) {
         all.events.none_by_default = true;
@@ -61,7 +78,7 @@ MeasureOptions SuiteRequest::collector_options() const {
     return all;
 }
 
-Result SuiteRequest::blank_result(const Collector& collector) const {
+Result PlannedRequest::blank_result(const Collector& collector) const {
     Result blank = collector.empty_result();
     blank.design = suite.design;
     blank.thresholds = thresholds;
@@ -78,7 +95,7 @@ Result SuiteRequest::blank_result(const Collector& collector) const {
     return blank;
 }
 
-std::string SuiteRequest::fingerprint() const {
+std::string PlannedRequest::fingerprint() const {
     std::string text = (suite.path.empty() ? "" : read_file(suite.path)) + describe_plan(plan) + settings;
     for (const Definition& definition : options.events.definitions) { // those of --config too
         text += definition.name + '=' + definition.info.formula + '\n';

@@ -1,0 +1,139 @@
+#include "collector/cli/options/request_options.h"
+
+#include "analysis/base/file.h"
+#include "analysis/io/config.h"
+#include "collector/cli/options/gate_options.h"
+#include "collector/cli/options/measure_options.h"
+#include "collector/cli/options/result_options.h"
+#include "collector/suite/suite_file.h"
+#include "collector/system/shell_words.h"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <utility>
+
+namespace pmubench {
+namespace {
+
+void add_sweep_parameter(std::vector<SweepParameter>& parameters, const std::string& text) {
+    SweepParameter parameter = parse_sweep_parameter(text);
+    for (const SweepParameter& earlier : parameters) {
+        if (earlier.name == parameter.name) {
+            throw Error(fmt::format("'{0}' is given twice; list all its values at once: {0}=A,B", parameter.name));
+        }
+    }
+    parameters.push_back(std::move(parameter));
+}
+
+// What the command line gave, less the options that a resumed run may change.
+std::string settings_to_resume_with(const SuiteDefaults& defaults) {
+    const std::set<std::string> may_change{
+        "suite",     "output", "resume", "slurm",       "sbatch-arg", "slurm-tasks",        "format", "export",
+        "artifacts", "select", "quiet",  "show-output", "baseline",   "allow-inconclusive", "bisect", "commit"};
+    std::string text;
+    for (const auto& option : defaults.given()) {
+        if (!may_change.contains(option.first)) {
+            text += fmt::format("--{} {}\n", option.first, quote_words(option.second));
+        }
+    }
+    return text;
+}
+
+} // namespace
+
+Options RequestOptions::measuring_options() {
+    Options all = measure_options(draft.options, workload);
+    append(all, {
+                    text_option("--name", "NAME",
+                                "The benchmark's name, which may hold a --parameter's {NAME} (default: its command)",
+                                workload.key.benchmark),
+                    label_option(workload.key.labels),
+                    text_option("--commit", "COMMIT", "The commit that is measured (default: git's HEAD)", draft.commit),
+                    text_option("--machine", "NAME", "The class of machine (default: the CPU model)", draft.machine),
+                    output_option("Save the full result, every run included", draft.output),
+                });
+    return all;
+}
+
+void RequestOptions::add_other_options(Options& all) {
+    append(all, gate_options(draft.gate));
+    all.push_back(config_option(draft.gate, view.definitions));
+    append(all, view.options());
+    append(all, output.options());
+    append(all, {text_option("--suite", "FILE", "Measure the benchmarks of this TOML file", suite_path),
+                 {"--parameter", "NAME=A,B", "Measure once for each value, which replaces {NAME}; repeatable",
+                  [this](const std::string& text) { add_sweep_parameter(draft.part.parameters, text); }},
+                 {"--harness", "google-benchmark|none",
+                  "Measure each case of the program, per iteration; none: the whole process",
+                  [this](const std::string& name) { harness = parse_harness(name); }},
+                 flag("--simulate", "Take repeatable counts from Valgrind's cachegrind; needs no PMU", draft.simulate),
+                 flag("--dry-run", "Print what would run, and run nothing", dry_run),
+                 flag("--resume", "Skip the benchmarks that an earlier run to the same --output finished", draft.resume),
+                 {"--shard", "I/N", "Measure only part I of N of the suite",
+                  [this](const std::string& text) { draft.part.shard = Shard::parse(text); }},
+                 flag("--slurm", "Measure the suite as a Slurm job array, on exclusive nodes", slurm),
+                 repeated_option("--sbatch-arg", "ARG", "An option for sbatch, such as --partition=lab; repeatable",
+                                 slurm_options.sbatch_arguments),
+                 {"--slurm-tasks", "N", "The most tasks in the job array (default 1000)",
+                  [this](const std::string& text) { slurm_options.most_tasks = parse_count(text, 1); }}});
+    defaults.watch(all);
+}
+
+Suite RequestOptions::read_suite(const Invocation& invocation, bool all_variants) {
+    if (!invocation.files().empty()) {
+        throw Error("give either --suite or commands, not both");
+    }
+    const TomlValue document = TomlValue::read(suite_path);
+    const Config config = parse_config(document);
+    if (const TomlValue* table = document.find("defaults")) {
+        defaults.apply(*table, suite_path);
+    }
+    // Later ones win, so those of the command line stay last.
+    std::vector<ThresholdRule>& thresholds = draft.gate.file_thresholds;
+    thresholds.insert(thresholds.begin(), config.thresholds.begin(), config.thresholds.end());
+    view.definitions.insert(view.definitions.begin(), config.definitions.begin(), config.definitions.end());
+
+    Suite suite = parse_suite(document, suite_path, {workload, harness, draft.part.parameters, all_variants});
+    if (all_variants && suite.design.variants.size() < 2) {
+        throw document.error("`ab --suite` needs two or more [[variant]] tables; the first is the baseline");
+    }
+    return suite;
+}
+
+Suite RequestOptions::suite_of(const std::vector<Workload>& sides) const {
+    SuiteBenchmark benchmark{.harness = harness};
+    for (const Workload& side : sides) {
+        benchmark.sides.push_back({side});
+    }
+    return {.named = defaults.was_given("name"), .benchmarks = {benchmark}};
+}
+
+Request RequestOptions::request_for(Suite suite, const Invocation& invocation) const {
+    if (!draft.output.empty()) {
+        check_writable(draft.output);
+    }
+    output.check({draft.output});
+    if (suite_path.empty() && (slurm || defaults.was_given("shard"))) {
+        throw Error(fmt::format("{} needs --suite", slurm ? "--slurm" : "--shard"));
+    }
+    for (const char* option : {"sbatch-arg", "slurm-tasks"}) {
+        if (!slurm && defaults.was_given(option)) {
+            throw Error(fmt::format("--{} needs --slurm", option));
+        }
+    }
+    Request request = draft;
+    request.suite = std::move(suite);
+    request.part.includes = view.includes;
+    request.gate.selection = view.selection;
+    request.thresholds = std::exchange(request.gate.file_thresholds, {});
+    request.options.mentioned = mentioned_metrics(request.gate);
+    request.options.events.definitions = view.definitions;
+    request.settings = settings_to_resume_with(defaults);
+    if (slurm) {
+        request.slurm.emplace(slurm_options).task_arguments = invocation.arguments;
+    }
+    return request;
+}
+
+} // namespace pmubench

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "collector/cli/options/input_options.h"
+#include "collector/cli/options/report_options.h"
+#include "collector/cli/options/suite_defaults.h"
+#include "collector/engine/request.h"
+
+namespace pmubench {
+
+// The options that every measuring command has, and the request that they come to.
+struct RequestOptions {
+    Request draft;     // what options set directly
+    Workload workload; // without a command: what every benchmark starts as
+    std::string suite_path;
+    Harness harness = Harness::unstated;
+    bool dry_run = false, slurm = false;
+    SlurmOptions slurm_options;
+    ViewSettings view;
+    OutputSettings output;
+    SuiteDefaults defaults;
+
+    Options measuring_options();
+    // Those of the gate, the report and the suite. A suite's [defaults] may then set any of `all`.
+    void add_other_options(Options& all);
+
+    // Reads --suite, and takes on its [defaults], thresholds and metrics.
+    Suite read_suite(const Invocation& invocation, bool all_variants);
+    // The commands of a command line, as a suite of one benchmark.
+    Suite suite_of(const std::vector<Workload>& sides) const;
+    // Throws for an option that lacks the one it belongs to, and for a file that could not be written.
+    Request request_for(Suite suite, const Invocation& invocation) const;
+};
+
+} // namespace pmubench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "collector/engine/request.h"
+#include "collector/measure/interleave.h"
+
+namespace pmubench {
+
+struct Listener {
+    ProgressListener progress = [](const Progress&) {}; // without a title once the measuring is over
+    std::function<void(const Forecast&)> forecast;      // may be empty
+};
+
+// A request with all that follows from it. The plan points into the suite, so this stays where it is.
+struct PlannedRequest : Request {
+    // Throws for options that do not go together.
+    explicit PlannedRequest(Request request, Listener told = {});
+    PlannedRequest(const PlannedRequest&) = delete;
+    PlannedRequest& operator=(const PlannedRequest&) = delete;
+
+    bool saves_progress() const;
+    // `options`, with what the gate, the suite and the simulation add.
+    MeasureOptions collector_options() const;
+    Result blank_result(const Collector& collector) const;
+    // Of everything that makes two runs' benchmarks unfit to stand in one result.
+    std::string fingerprint() const;
+
+    SuitePlan plan;
+    Listener listener;
+};
+
+} // namespace pmubench
