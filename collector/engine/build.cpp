@@ -1,6 +1,7 @@
 #include "collector/engine/build.h"
 
 #include "analysis/base/text_input.h"
+#include "collector/engine/extract.h"
 #include "collector/spawn/run_process.h"
 #include "collector/system/shell_words.h"
 

@@ -46,7 +46,8 @@ const std::string& Checkpoint::fingerprint() {
 }
 
 std::optional<Result> Checkpoint::finished_earlier() {
-    if (!request_.resume || std::filesystem::exists(journal_beside(request_.output)) || !std::filesystem::exists(request_.output)) {
+    if (!request_.resume || std::filesystem::exists(journal_beside(request_.output)) ||
+        !std::filesystem::exists(request_.output)) {
         return std::nullopt;
     }
     Result earlier = read_result(request_.output);
@@ -55,7 +56,8 @@ std::optional<Result> Checkpoint::finished_earlier() {
         return std::nullopt;
     }
     require_same_fingerprint(request_.output, saved, fingerprint());
-    earlier.notes.push_back({"resumed", fmt::format("{} was complete, so nothing was measured again", request_.output)});
+    earlier.notes.push_back(
+        {"resumed", fmt::format("{} was complete, so nothing was measured again", request_.output)});
     return earlier;
 }
 

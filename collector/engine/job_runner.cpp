@@ -2,9 +2,10 @@
 
 #include "analysis/base/text.h"
 #include "analysis/model/selection.h"
+#include "collector/engine/expected_output.h"
+#include "collector/engine/extract.h"
 #include "collector/harness/google_benchmark.h"
 #include "collector/harness/harness_programs.h"
-#include "collector/suite/expected_output.h"
 #include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
@@ -34,8 +35,8 @@ void add_output_inspectors(const SuiteJob& job, const SuiteSide& side, Workload&
 JobRunner::JobRunner(const PlannedRequest& request)
     : request_(request), simulation_(request.simulate ? std::make_unique<Simulation>() : nullptr),
       collector_(request.collector_options()), blank_(request.blank_result(collector_)),
-      includes_(request.part.includes.begin(), request.part.includes.end()),
-      benchmark_count_(request.plan.whole_count), builder_(request.options.show_output) {}
+      includes_(request.part.includes.begin(), request.part.includes.end()), benchmark_count_(request.plan.whole_count),
+      builder_(request.options.show_output) {}
 
 Result JobRunner::outline() const {
     Result outline = collector_.outline(blank_, {});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "collector/measure/measurement.h"
-#include "collector/suite/extract.h"
+#include "collector/suite/extraction.h"
 #include "collector/suite/sweep.h"
 
 namespace pmubench {

@@ -73,7 +73,9 @@ Command run_command() {
                          "pmubench run --baseline base.json --gate instructions -- ./app input",
                          "pmubench run --suite suite.toml -o tonight.json"},
             .options = options,
-            .run = [settings](const Invocation& invocation) { return run_and_report(request_of_run(*settings, invocation), settings->shared, invocation.console); }};
+            .run = [settings](const Invocation& invocation) {
+                return run_and_report(request_of_run(*settings, invocation), settings->shared, invocation.console);
+            }};
 }
 
 } // namespace pmubench

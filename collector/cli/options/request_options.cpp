@@ -44,15 +44,16 @@ std::string settings_to_resume_with(const SuiteDefaults& defaults) {
 
 Options RequestOptions::measuring_options() {
     Options all = measure_options(draft.options, workload);
-    append(all, {
-                    text_option("--name", "NAME",
-                                "The benchmark's name, which may hold a --parameter's {NAME} (default: its command)",
-                                workload.key.benchmark),
-                    label_option(workload.key.labels),
-                    text_option("--commit", "COMMIT", "The commit that is measured (default: git's HEAD)", draft.commit),
-                    text_option("--machine", "NAME", "The class of machine (default: the CPU model)", draft.machine),
-                    output_option("Save the full result, every run included", draft.output),
-                });
+    append(all,
+           {
+               text_option("--name", "NAME",
+                           "The benchmark's name, which may hold a --parameter's {NAME} (default: its command)",
+                           workload.key.benchmark),
+               label_option(workload.key.labels),
+               text_option("--commit", "COMMIT", "The commit that is measured (default: git's HEAD)", draft.commit),
+               text_option("--machine", "NAME", "The class of machine (default: the CPU model)", draft.machine),
+               output_option("Save the full result, every run included", draft.output),
+           });
     return all;
 }
 
@@ -61,22 +62,23 @@ void RequestOptions::add_other_options(Options& all) {
     all.push_back(config_option(draft.gate, view.definitions));
     append(all, view.options());
     append(all, output.options());
-    append(all, {text_option("--suite", "FILE", "Measure the benchmarks of this TOML file", suite_path),
-                 {"--parameter", "NAME=A,B", "Measure once for each value, which replaces {NAME}; repeatable",
-                  [this](const std::string& text) { add_sweep_parameter(draft.part.parameters, text); }},
-                 {"--harness", "google-benchmark|none",
-                  "Measure each case of the program, per iteration; none: the whole process",
-                  [this](const std::string& name) { harness = parse_harness(name); }},
-                 flag("--simulate", "Take repeatable counts from Valgrind's cachegrind; needs no PMU", draft.simulate),
-                 flag("--dry-run", "Print what would run, and run nothing", dry_run),
-                 flag("--resume", "Skip the benchmarks that an earlier run to the same --output finished", draft.resume),
-                 {"--shard", "I/N", "Measure only part I of N of the suite",
-                  [this](const std::string& text) { draft.part.shard = Shard::parse(text); }},
-                 flag("--slurm", "Measure the suite as a Slurm job array, on exclusive nodes", slurm),
-                 repeated_option("--sbatch-arg", "ARG", "An option for sbatch, such as --partition=lab; repeatable",
-                                 slurm_options.sbatch_arguments),
-                 {"--slurm-tasks", "N", "The most tasks in the job array (default 1000)",
-                  [this](const std::string& text) { slurm_options.most_tasks = parse_count(text, 1); }}});
+    append(all,
+           {text_option("--suite", "FILE", "Measure the benchmarks of this TOML file", suite_path),
+            {"--parameter", "NAME=A,B", "Measure once for each value, which replaces {NAME}; repeatable",
+             [this](const std::string& text) { add_sweep_parameter(draft.part.parameters, text); }},
+            {"--harness", "google-benchmark|none",
+             "Measure each case of the program, per iteration; none: the whole process",
+             [this](const std::string& name) { harness = parse_harness(name); }},
+            flag("--simulate", "Take repeatable counts from Valgrind's cachegrind; needs no PMU", draft.simulate),
+            flag("--dry-run", "Print what would run, and run nothing", dry_run),
+            flag("--resume", "Skip the benchmarks that an earlier run to the same --output finished", draft.resume),
+            {"--shard", "I/N", "Measure only part I of N of the suite",
+             [this](const std::string& text) { draft.part.shard = Shard::parse(text); }},
+            flag("--slurm", "Measure the suite as a Slurm job array, on exclusive nodes", slurm),
+            repeated_option("--sbatch-arg", "ARG", "An option for sbatch, such as --partition=lab; repeatable",
+                            slurm_options.sbatch_arguments),
+            {"--slurm-tasks", "N", "The most tasks in the job array (default 1000)",
+             [this](const std::string& text) { slurm_options.most_tasks = parse_count(text, 1); }}});
     defaults.watch(all);
 }
 

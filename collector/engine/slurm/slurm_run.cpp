@@ -37,9 +37,9 @@ std::string end_of_task_log(const std::string& path) {
 SlurmRun::SlurmRun(const PlannedRequest& request, Checkpoint& checkpoint)
     : request_(request), checkpoint_(checkpoint), journal_(checkpoint.journal()),
       options_(request.slurm.value_or(SlurmOptions{})),
-      layout_{std::filesystem::absolute(request.saves_progress() ? request.output
-                                                                 : fmt::format("pmubench-{}", ::getpid())),
-              checkpoint.fingerprint(), options_.most_tasks},
+      layout_{
+          std::filesystem::absolute(request.saves_progress() ? request.output : fmt::format("pmubench-{}", ::getpid())),
+          checkpoint.fingerprint(), options_.most_tasks},
       job_{"pmubench-" + code_hash(layout_.stem)} {
     require_slurm_programs();
 }
@@ -116,7 +116,8 @@ std::vector<std::size_t> SlurmRun::unfinished_tasks() const {
 void SlurmRun::submit(const std::vector<std::size_t>& tasks) {
     std::filesystem::create_directory(layout_.folder());
     try {
-        write_atomically(file("job.sh"), [&](std::ostream& out) { out << layout_.task_script(options_.task_arguments); });
+        write_atomically(file("job.sh"),
+                         [&](std::ostream& out) { out << layout_.task_script(options_.task_arguments); });
         job_.submit(file("job.sh"), layout_.folder(), tasks, options_.sbatch_arguments);
     } catch (const Error&) {
         remove_folder();

@@ -1,6 +1,6 @@
-#include "collector/suite/extract.h"
+#include "collector/engine/extract.h"
 
-#include "collector/suite/expected_output.h"
+#include "collector/engine/expected_output.h"
 #include "tests/support/support.h"
 
 namespace pmubench::test {

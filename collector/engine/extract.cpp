@@ -1,8 +1,8 @@
-#include "collector/suite/extract.h"
+#include "collector/engine/extract.h"
 
 #include "analysis/base/text.h"
 #include "analysis/base/text_input.h"
-#include "collector/suite/expected_output.h"
+#include "collector/engine/expected_output.h"
 
 #include <fmt/core.h>
 

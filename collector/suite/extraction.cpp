@@ -1,8 +1,8 @@
+#include "collector/suite/extraction.h"
 #include "analysis/base/text.h"
 #include "analysis/base/toml.h"
 #include "analysis/io/config.h"
 #include "collector/measure/measurement.h"
-#include "collector/suite/extract.h"
 #include "collector/suite/placeholders.h"
 
 #include <algorithm>

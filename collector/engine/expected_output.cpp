@@ -1,4 +1,4 @@
-#include "collector/suite/expected_output.h"
+#include "collector/engine/expected_output.h"
 
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
