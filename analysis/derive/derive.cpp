@@ -160,10 +160,14 @@ class Derivation {
         const std::string unit = result_.info(inputs_.front()->metric).unit;
         bool keeps_unit = formula_.is_sum() && info_.unit == units::ratio && unit != units::state;
         info_.exact = true;
+        info_.drifts = info_.per_iteration = info_.self_reported = info_.never_zero = false;
         for (const Column* input : inputs_) {
             const MetricInfo about = result_.info(input->metric);
             keeps_unit = keeps_unit && about.unit == unit;
             info_.exact = info_.exact && about.exact;
+            info_.drifts = info_.drifts || about.drifts;
+            info_.per_iteration = info_.per_iteration || about.per_iteration;
+            info_.self_reported = info_.self_reported || about.self_reported;
         }
         if (keeps_unit) {
             info_.unit = unit;

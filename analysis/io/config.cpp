@@ -93,6 +93,7 @@ void read_metric_keys(const TomlValue& table, MetricInfo& info) {
             throw better->error("'better' needs \"lower\", \"higher\" or \"neither\"");
         }
         info.better = *direction;
+        info.direction_assumed = false;
     }
 }
 

@@ -23,6 +23,17 @@ inline constexpr std::array<ContextField, 7> context_fields{{{"machine", &Contex
                                                              {"commit", &Context::commit},
                                                              {"source", &Context::source}}};
 
+// Written only where they differ from what the metric's name and unit imply.
+struct TraitField {
+    std::string_view name;
+    bool MetricInfo::*member;
+};
+inline constexpr std::array<TraitField, 5> trait_fields{{{"drifts", &MetricInfo::drifts},
+                                                         {"never_zero", &MetricInfo::never_zero},
+                                                         {"per_iteration", &MetricInfo::per_iteration},
+                                                         {"self_reported", &MetricInfo::self_reported},
+                                                         {"direction_assumed", &MetricInfo::direction_assumed}}};
+
 struct ReportedField {
     std::string_view name;
     std::optional<double> Reported::*member;

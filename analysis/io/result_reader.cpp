@@ -4,6 +4,7 @@
 #include "analysis/io/import/checks.h"
 #include "analysis/io/result_file.h"
 #include "analysis/io/result_names.h"
+#include "analysis/model/metric_traits.h"
 
 #include <fmt/core.h>
 
@@ -72,8 +73,18 @@ Design stored_design(const JsonValue& object) {
     return design;
 }
 
+double stored_magnitude(const JsonValue& value) {
+    const double number = value.number();
+    if (number < 0) {
+        throw value.error("this figure cannot be negative");
+    }
+    return number;
+}
+
 MetricInfo stored_metric(std::string_view name, const JsonValue& object) {
     MetricInfo info = describe_metric(name);
+    std::map<std::string_view, bool> traits;
+    std::optional<double> smallest_change;
     object.for_each_field([&](std::string_view key, const JsonValue& value) {
         if (key == "unit") {
             info.unit = value.text();
@@ -87,17 +98,37 @@ MetricInfo stored_metric(std::string_view name, const JsonValue& object) {
             info.share = value.boolean();
         } else if (key == "formula") {
             info.formula = value.text();
+        } else if (key == "smallest_change") {
+            smallest_change = stored_magnitude(value);
+        }
+        for (const auto& field : result_names::trait_fields) {
+            if (key == field.name) {
+                traits[field.name] = value.boolean();
+            }
         }
     });
+    const MetricInfo implied = describe_metric(name, info.unit);
+    for (const auto& field : result_names::trait_fields) {
+        info.*field.member = traits.try_emplace(field.name, implied.*field.member).first->second;
+    }
+    info.smallest_change = smallest_change.value_or(implied.smallest_change);
     return info;
 }
 
-double stored_magnitude(const JsonValue& value) {
-    const double number = value.number();
-    if (number < 0) {
-        throw value.error("this figure cannot be negative");
+// Release 1.0.0 stored no traits, and knew the times of a harness by the format that they came from.
+void complete_harness_times(Result& result) {
+    if ((result.context.source != "go" && result.context.source != "google-benchmark") ||
+        std::ranges::any_of(result.metrics, [](const auto& entry) { return entry.second.self_reported; })) {
+        return;
     }
-    return number;
+    for (const Series& series : result.series) {
+        for (const Column& column : series.columns) {
+            if (MetricInfo info = result.info(column.metric); info.unit == units::seconds) {
+                info.per_iteration = info.self_reported = true;
+                result.metrics[column.metric] = info;
+            }
+        }
+    }
 }
 
 ThresholdRule stored_threshold(const JsonValue& object) {
@@ -376,6 +407,7 @@ Result stored_result(const JsonValue& document) {
         throw document.error("this is no pmubench result: it needs the fields 'format', 'version' and 'series'");
     }
     columns.check_against_descriptions(result, document);
+    complete_harness_times(result);
     return result;
 }
 

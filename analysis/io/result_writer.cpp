@@ -3,6 +3,7 @@
 #include "analysis/base/timestamp.h"
 #include "analysis/io/result_file.h"
 #include "analysis/io/result_names.h"
+#include "analysis/model/metric_traits.h"
 
 namespace pmubench {
 namespace {
@@ -18,8 +19,7 @@ class ResultWriter {
         write(result_.design);
         json_.key("metrics").begin_object();
         for (const auto& [name, info] : result_.metrics) {
-            json_.key(name);
-            write(info);
+            write(name, info);
         }
         json_.end();
         write_list("thresholds", result_.thresholds);
@@ -62,10 +62,19 @@ class ResultWriter {
         json_.key("settings").object(design.settings).end();
     }
 
-    void write(const MetricInfo& info) {
-        json_.begin_object().field("unit", info.unit).field("better", name_of(info.better));
+    void write(const std::string& name, const MetricInfo& info) {
+        json_.key(name).begin_object().field("unit", info.unit).field("better", name_of(info.better));
         json_.field("gated", info.gated).field("exact", info.exact).field("share", info.share);
         write_if_known("formula", info.formula);
+        const MetricInfo implied = describe_metric(name, info.unit);
+        for (const auto& field : result_names::trait_fields) {
+            if (info.*field.member != implied.*field.member) {
+                json_.field(field.name, info.*field.member);
+            }
+        }
+        if (info.smallest_change != implied.smallest_change) {
+            json_.field("smallest_change", info.smallest_change);
+        }
         json_.end();
     }
 

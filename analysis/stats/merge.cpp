@@ -116,6 +116,7 @@ void adopt_descriptions(Result& merged, const Result& part) {
                                     known.unit, info.unit));
         }
         known.better = stated_direction(name, known.better, info.better);
+        known.direction_assumed = known.direction_assumed && info.direction_assumed;
     }
     for (const ThresholdRule& rule : part.thresholds) {
         if (std::find(merged.thresholds.begin(), merged.thresholds.end(), rule) == merged.thresholds.end()) {

@@ -175,10 +175,12 @@ std::vector<std::string> Simulation::metric_names() {
 
 void Simulation::describe(Result& result, bool gate_misses) {
     for (const char* time : {metrics::wall_time, metrics::cpu_time}) {
-        result.metrics[time] = {.unit = units::seconds};
+        (result.metrics[time] = describe_metric(time)).gated = false;
     }
     for (const SimulatedMetric& metric : simulated_metrics) {
-        result.metrics[metric.name] = {.gated = gate_misses || !metric.counts_misses, .exact = true};
+        MetricInfo& info = result.metrics[metric.name] = describe_metric(metric.name);
+        info.gated = gate_misses || !metric.counts_misses;
+        info.exact = true;
     }
     result.context.details[simulator_detail] = "cachegrind";
     result.context.machine += " (simulated)";

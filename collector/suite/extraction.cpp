@@ -2,6 +2,7 @@
 #include "analysis/base/text.h"
 #include "analysis/base/toml.h"
 #include "analysis/io/config.h"
+#include "analysis/model/metric_traits.h"
 #include "collector/measure/measurement.h"
 #include "collector/suite/placeholders.h"
 
@@ -41,9 +42,15 @@ Extraction parse_extraction(const TomlValue& table) {
         throw pattern.error("'pattern' needs a group, such as (\\S+), around the number; or count its matches with "
                             "take = \"count\"");
     }
-    read_metric_keys(table, extraction.info);
-    extraction.scale = unit_scale(extraction.info.unit);
-    extraction.info.unit = extraction.scale.unit;
+    MetricInfo stated;
+    read_metric_keys(table, stated);
+    extraction.scale = unit_scale(stated.unit);
+    extraction.info = describe_figure(extraction.metric, extraction.scale.unit);
+    if (table.find("better") != nullptr) {
+        extraction.info.better = stated.better;
+        extraction.info.direction_assumed = false;
+    }
+    extraction.info.self_reported = true;
     const TomlValue* gated = table.find("gated");
     extraction.info.gated = gated != nullptr && gated->boolean();
     extraction.info.exact = extraction.source == Extraction::Source::build &&

@@ -3,6 +3,7 @@
 #include "analysis/history/replay.h"
 #include "analysis/io/history/labels_json.h"
 #include "analysis/io/result_file.h"
+#include "analysis/model/metric_traits.h"
 #include "analysis/stats/merge.h"
 
 #include <algorithm>
@@ -62,14 +63,15 @@ void StoredTimeline::load_tracks() {
                                    "method, first_time, last_time FROM stored_track WHERE machine = ? ORDER BY id");
     for (rows.with(machine); rows.next();) {
         track_ids_.push_back(rows.integer(0));
+        MetricInfo info = describe_metric(rows.text(3), rows.text(4));
+        info.better = parse_better(rows.text(5)).value_or(Better::neither);
+        info.gated = rows.integer(6) != 0;
+        info.exact = rows.integer(7) != 0;
+        info.share = rows.integer(8) != 0;
+        info.formula = rows.text(9);
         add_track({.key = {rows.text(1), labels_from_json(rows.text(2), connection_.path())},
                    .metric = rows.text(3),
-                   .info = {.unit = rows.text(4),
-                            .better = parse_better(rows.text(5)).value_or(Better::neither),
-                            .gated = rows.integer(6) != 0,
-                            .exact = rows.integer(7) != 0,
-                            .share = rows.integer(8) != 0,
-                            .formula = rows.text(9)},
+                   .info = std::move(info),
                    .method = rows.text(10),
                    .first_time = rows.integer(11),
                    .last_time = rows.integer(12)});

@@ -89,8 +89,17 @@ std::string parameter_label(std::string_view name) {
     return fmt::format("{}{}", is_reserved_label(name) ? "parameter-" : "", name);
 }
 
-MetricInfo gated_time() {
-    return {.unit = units::seconds, .gated = true};
+MetricInfo gated_time(std::string_view name) {
+    MetricInfo info = describe_metric(name, units::seconds);
+    info.gated = true;
+    return info;
+}
+
+MetricInfo harness_figure(std::string_view name, std::string_view unit) {
+    MetricInfo info = describe_figure(name, unit);
+    info.self_reported = true;
+    info.per_iteration = info.unit == units::seconds || name.ends_with("/op");
+    return info;
 }
 
 } // namespace pmubench

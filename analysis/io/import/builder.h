@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/model/metric_traits.h"
 #include "analysis/model/result.h"
 #include "analysis/model/units.h"
 
@@ -42,6 +43,9 @@ std::vector<Result> as_one_result(std::vector<Result> parts);
 std::string parameter_label(std::string_view name);
 
 // A time that the format exists to report, and which is therefore gated.
-MetricInfo gated_time();
+MetricInfo gated_time(std::string_view name);
+
+// A figure that a harness took itself, over many iterations.
+MetricInfo harness_figure(std::string_view name, std::string_view unit = {});
 
 } // namespace pmubench

@@ -71,9 +71,7 @@ class DynamorioReader {
   public:
     explicit DynamorioReader(TextInput& input) : input_(input) {
         for (const DynamorioField& field : dynamorio_fields) {
-            MetricInfo info = describe_metric(field.metric);
-            info.unit = field.unit;
-            builder_.describe(field.metric, info);
+            builder_.describe(field.metric, describe_metric(field.metric, field.unit));
         }
     }
 

@@ -91,10 +91,10 @@ class GoBenchmarkReader {
 
     MetricInfo& info_of(std::string_view unit) {
         const std::string metric = metric_of(unit);
-        const auto [entry, added] = builder_.result.metrics.try_emplace(metric, describe_metric(metric));
-        if (added && metric == unit) {
-            entry->second.unit = unit == "B/op" ? units::bytes : unit == "allocs/op" ? units::count : metric;
-            entry->second.better = unit.ends_with("/s") || unit.ends_with("/sec") ? Better::higher : Better::lower;
+        const auto [entry, added] = builder_.result.metrics.try_emplace(metric);
+        if (added) {
+            const bool is_known = metric != unit || unit == "allocs/op";
+            entry->second = harness_figure(metric, is_known ? "" : unit == "B/op" ? units::bytes : unit);
         }
         return entry->second;
     }
@@ -107,6 +107,7 @@ class GoBenchmarkReader {
                 info_of(unit).exact = true;
             } else if (word == "better=higher" || word == "better=lower") {
                 info_of(unit).better = word == "better=higher" ? Better::higher : Better::lower;
+                info_of(unit).direction_assumed = false;
             }
         }
     }

@@ -68,13 +68,10 @@ struct GoogleBenchmarkRow {
 MetricInfo describe_google_counter(std::string_view name) {
     constexpr std::string_view rate = "_per_second";
     if (name.ends_with(rate)) {
-        return {.unit = fmt::format("{}/s", name.substr(0, name.size() - rate.size())), .better = Better::higher};
+        return harness_figure(name, fmt::format("{}/s", name.substr(0, name.size() - rate.size())));
     }
-    MetricInfo info = describe_metric(name);
-    if (name == "max_bytes_used" || name == "total_allocated_bytes" || name == "net_heap_growth") {
-        info.unit = units::bytes;
-    }
-    return info;
+    const bool is_size = name == "max_bytes_used" || name == "total_allocated_bytes" || name == "net_heap_growth";
+    return harness_figure(name, is_size ? units::bytes : "");
 }
 
 class GoogleBenchmarkReader {
@@ -134,9 +131,11 @@ class GoogleBenchmarkReader {
         for (auto& time : readings) {
             time.second.raw = scale.apply(time.second.raw);
         }
-        for (const auto& counter : row.counters) {
-            builder_.describe(counter.first, describe_google_counter(counter.first));
-            readings.push_back(counter);
+        readings.insert(readings.end(), row.counters.begin(), row.counters.end());
+        for (const auto& [metric, reading] : readings) {
+            if (!builder_.result.metrics.contains(metric)) {
+                builder_.describe(metric, describe_google_counter(metric));
+            }
         }
         Series& series = builder_.series({row.name});
         if (row.aggregate.empty()) {

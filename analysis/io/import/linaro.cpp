@@ -37,7 +37,9 @@ MetricInfo describe_linaro_metric(std::string_view name) {
     if (name.ends_with("_loops")) {
         return {.better = Better::higher, .gated = true, .exact = true};
     }
-    return {.gated = true};
+    MetricInfo info = describe_metric(name, units::count);
+    info.gated = true;
+    return info;
 }
 
 double linaro_threshold(std::string_view metric, Level level) {

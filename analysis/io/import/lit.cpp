@@ -65,12 +65,15 @@ struct LitTest {
 
 MetricInfo describe_lit_metric(std::string_view name) {
     if (name == "compile-time" || name == "link-time" || name == "exec-time") {
-        return gated_time();
+        return gated_time(name);
     }
-    if (name == "size" || name.starts_with("size.")) {
-        return {.unit = units::bytes, .exact = true};
+    const bool is_size = name == "size" || name.starts_with("size.");
+    MetricInfo info = describe_figure(name, is_size ? units::bytes : "");
+    info.exact = is_size;
+    if (name == "score") {
+        info = {.better = Better::higher};
     }
-    return {.better = name == "score" ? Better::higher : Better::lower};
+    return info;
 }
 
 void add_lit_test(const JsonValue& value, ResultBuilder& builder) {

@@ -54,8 +54,9 @@ class LlvmLogReader {
         }
         end_block();
         for (const char* phase : {"compile", "exec"}) {
-            builder_.describe(fmt::format("{}-time", phase), gated_time());
-            builder_.describe(fmt::format("{}-real-time", phase), {.unit = units::seconds});
+            builder_.describe(fmt::format("{}-time", phase), gated_time(fmt::format("{}-time", phase)));
+            builder_.describe(fmt::format("{}-real-time", phase),
+                              describe_metric(fmt::format("{}-real-time", phase), units::seconds));
         }
         return builder_.finish();
     }

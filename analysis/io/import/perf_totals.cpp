@@ -155,8 +155,7 @@ void PerfTotals::start_block(std::string command, std::size_t runs) {
 
 void PerfTotals::add_column(Result& result, Series& series, const Event& event, const Total& total) const {
     const UnitScale scale = perf_unit_scale(event.name, event.unit, event.has_decimals);
-    MetricInfo info = describe_metric(event.name);
-    info.unit = scale.unit;
+    MetricInfo info = describe_metric(event.name, scale.unit);
     info.gated = info.gated || plain_name(event.name) == "duration_time" || plain_name(event.name) == "cpu-clock";
     result.metrics.emplace(event.name, info);
 

@@ -110,7 +110,7 @@ class PlainTableReader {
         const std::string_view name = required(metric_, "metric");
         auto known = metrics_.find(name);
         if (known == metrics_.end()) {
-            known = metrics_.emplace(name, Metric{describe_metric(name)}).first;
+            known = metrics_.emplace(name, Metric{describe_figure(name)}).first;
         }
         read_direction(known->second);
         const Reading reading = read_value(known->second);
@@ -168,8 +168,13 @@ class PlainTableReader {
                                            excerpt(text(metric_)), excerpt(unit), excerpt(metric.info.unit)));
         }
         if (unit != metric.info.unit) {
-            metric.info.unit = unit;
+            const Better stated = metric.info.better;
+            metric.info = describe_figure(text(metric_), unit);
             metric.info.gated = metric.info.gated || unit == units::seconds || unit == units::state;
+            if (metric.better_stated) {
+                metric.info.better = stated;
+                metric.info.direction_assumed = false;
+            }
         }
     }
 
@@ -186,6 +191,7 @@ class PlainTableReader {
                                            excerpt(text(metric_)), name_of(*better), name_of(metric.info.better)));
         }
         metric.info.better = *better;
+        metric.info.direction_assumed = false;
     }
 
     std::optional<std::int64_t> time_of_row() {

@@ -135,6 +135,8 @@ MetricInfo VtuneColumn::info() const {
     } else if (kind_ == Kind::time) {
         info.unit = units::seconds;
     }
+    info = describe_metric(title_, info.unit);
+    info.never_zero = false; // these are samples
     // One function's share of the whole rises when others get faster.
     const bool is_share = info.unit == units::ratio && (inclusive_ || is_summed());
     if (is_share || subject_.find("frequency") != std::string::npos) {

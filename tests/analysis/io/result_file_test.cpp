@@ -76,7 +76,8 @@ TEST(ResultFile, VersionOneKeepsItsDescriptions) {
     EXPECT_EQ(result.info("faults-per-second").formula, "page-faults / wall-time");
     EXPECT_EQ(result.info("hit-rate"), (MetricInfo{.unit = "ratio", .better = Better::higher, .share = true}));
     EXPECT_EQ(result.info("threads"), (MetricInfo{.better = Better::neither, .exact = true}));
-    EXPECT_EQ(result.info("wall-time"), (MetricInfo{.unit = "seconds", .gated = true}));
+    EXPECT_EQ(result.info("wall-time"),
+              (MetricInfo{.unit = "seconds", .gated = true, .drifts = true, .never_zero = true}));
     EXPECT_EQ(result.thresholds, (std::vector<ThresholdRule>{{"page-faults", "pa*", Level::any, 0.03},
                                                              {"", "", Level::exe, 0.02},
                                                              {"cycles", "", Level::symbol, 0.15}}));
@@ -119,7 +120,8 @@ TEST(ResultFile, UnknownFieldsArePassedOverAtAnyDepth) {
 TEST(ResultFile, AMetricsNameSuppliesWhatItsDescriptionLeavesOut) {
     const Result result = parse_result(
         R"({"format": "pmubench-result", "version": 1, "metrics": {"wall-time": {"exact": true}}, "series": []})", "f");
-    EXPECT_EQ(result.info("wall-time"), (MetricInfo{.unit = "seconds", .gated = true, .exact = true}));
+    EXPECT_EQ(result.info("wall-time"),
+              (MetricInfo{.unit = "seconds", .gated = true, .exact = true, .drifts = true, .never_zero = true}));
 }
 
 TEST(ResultFile, RefusesWhatContradictsItself) {

@@ -98,9 +98,11 @@ TEST(GoText, ReadsUnitsPackagesAndProcessors) {
                     "BenchmarkA/n=1-4 \t 10 \t 4000 ns/op\npkg: two\nBenchmarkA/n=1-4 10 9 ns/op\nPASS\n");
     EXPECT_EQ(imported(result, "A/n=1 pkg=one procs=4", "wall-time").values(), (Runs{2e-6, 4e-6}));
     EXPECT_EQ(imported(result, "A/n=1 pkg=two procs=4", "wall-time").values(), Runs{9e-9});
-    EXPECT_EQ(result.info("MB/s"), (MetricInfo{.unit = "MB/s", .better = Better::higher}));
+    EXPECT_EQ(result.info("MB/s"),
+              (MetricInfo{.unit = "MB/s", .better = Better::higher, .drifts = true, .self_reported = true}));
     EXPECT_EQ(result.info("B/op").unit, "bytes");
-    EXPECT_EQ(result.info("hits"), (MetricInfo{.unit = "hits", .better = Better::higher, .exact = true}));
+    EXPECT_EQ(result.info("hits"),
+              (MetricInfo{.unit = "hits", .better = Better::higher, .exact = true, .self_reported = true}));
     EXPECT_EQ(result.context.cpu, "Fast 9");
 }
 

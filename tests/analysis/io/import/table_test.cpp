@@ -8,8 +8,9 @@ TEST(PlainTable, RepeatedRowsAreRunsAndOtherColumnsLabels) {
                                       "1,sort,10,latency,100,ms,\n2,sort,10,latency,0.3,s,\n"
                                       "1,sort,20,rate,5,items/s,Higher\n");
     EXPECT_EQ(imported(result, "sort size=10", "latency").values(), (Runs{0.1, 0.3}));
-    EXPECT_EQ(result.info("latency"), (MetricInfo{.unit = "seconds", .gated = true}));
-    EXPECT_EQ(result.info("rate"), (MetricInfo{.unit = "items/s", .better = Better::higher}));
+    EXPECT_EQ(result.info("latency"),
+              (MetricInfo{.unit = "seconds", .gated = true, .drifts = true, .never_zero = true}));
+    EXPECT_EQ(result.info("rate"), (MetricInfo{.unit = "items/s", .better = Better::higher, .drifts = true}));
 }
 
 TEST(PlainTable, SpreadsheetFormsGiveTheCleanResult) {
