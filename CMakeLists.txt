@@ -25,6 +25,8 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET fmt libdw libelf muparser r
 find_package(simdjson REQUIRED)
 find_library(PFM_LIBRARY pfm REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED) # each shared library slows the start
+find_package(zydis 4 REQUIRED) # not linked: a profile loads it
 
 add_library(pmubench_settings INTERFACE)
 target_include_directories(pmubench_settings INTERFACE ${PROJECT_SOURCE_DIR})
@@ -61,9 +63,9 @@ namespace pmubench { std::vector<EmbeddedFile> @symbol@() { return {@entries@}; 
     target_sources(${layer} PRIVATE ${PROJECT_BINARY_DIR}/${symbol}.cpp)
 endfunction()
 
-pmubench_layer(analysis analysis simdjson::simdjson ${CSV_LIBRARY})
+pmubench_layer(analysis analysis simdjson::simdjson ${CSV_LIBRARY} ${UTF8PROC_LIBRARY})
 pmubench_layer(events events analysis ${PFM_LIBRARY})
-pmubench_layer(collector collector events)
+pmubench_layer(collector collector events ${CMAKE_DL_LIBS})
 pmubench_layer(cli collector/cli collector)
 pmubench_embed(analysis html_assets analysis/report/assets/*)
 pmubench_embed(events preset_files events/presets/*.toml)

@@ -28,6 +28,7 @@ and multiplex ratio, and flags regressions against a baseline.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libzydis${zydis_VERSION_MAJOR}.${zydis_VERSION_MINOR}) # loaded, so not found by that
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "valgrind, slurm-client")
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian-layout.cmake)
 include(CPack)

@@ -1,7 +1,9 @@
 #include "analysis/base/text.h"
 
-#include <fmt/core.h>
-#include <simdjson.h>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <charconv>
@@ -35,30 +37,11 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
-// The length of the well-formed UTF-8 sequence at the start, or 0.
-std::size_t utf8_sequence_length(std::string_view text) {
-    if (static_cast<unsigned char>(text.front()) < 0x80) {
-        return 1;
-    }
-    for (std::size_t length = 2; length <= std::min<std::size_t>(text.size(), 4); ++length) {
-        if (simdjson::validate_utf8(text.data(), length)) {
-            return length;
-        }
-    }
-    return 0;
-}
-
 } // namespace
 
 std::string_view trim(std::string_view text) {
     const auto is_space = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
-    while (!text.empty() && is_space(text.front())) {
-        text.remove_prefix(1);
-    }
-    while (!text.empty() && is_space(text.back())) {
-        text.remove_suffix(1);
-    }
-    return text;
+    return boost::trim_copy_if(text, is_space);
 }
 
 std::string lower_case(std::string_view text) {
@@ -74,20 +57,12 @@ bool equals_ignoring_case(std::string_view a, std::string_view b) {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> parts;
-    for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
-        parts.push_back(text.substr(0, end));
-        text.remove_prefix(end + 1);
-    }
-    parts.push_back(text);
+    boost::split(parts, text, [separator](char letter) { return letter == separator; });
     return parts;
 }
 
 std::string join(const std::vector<std::string>& items, std::string_view separator) {
-    std::string joined;
-    for (const std::string& item : items) {
-        joined.append(&item == items.data() ? "" : separator).append(item);
-    }
-    return joined;
+    return fmt::to_string(fmt::join(items, separator));
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -120,19 +95,23 @@ std::string suggestion(std::string_view wanted, const std::vector<std::string>& 
     return nearest == nullptr ? "" : fmt::format("; did you mean '{}'?", *nearest);
 }
 
+Glyphs& Glyphs::operator++() {
+    utf8proc_int32_t code = 0;
+    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(rest_.data()), std::ssize(rest_), &code);
+    current_ = length < 0 ? Glyph{"\ufffd", U'\ufffd'} : Glyph{rest_.substr(0, length), static_cast<char32_t>(code)};
+    rest_.remove_prefix(length < 0 ? 1 : length);
+    return *this;
+}
+
+std::size_t Glyph::width() const {
+    return code < 0x80 ? 1 : utf8proc_charwidth(static_cast<utf8proc_int32_t>(code));
+}
+
 std::string valid_utf8(std::string_view text) {
     std::string valid;
-    std::size_t good = 0;
-    while (good < text.size()) {
-        if (const std::size_t length = utf8_sequence_length(text.substr(good)); length > 0) {
-            good += length;
-        } else {
-            valid.append(text.substr(0, good)).append("\ufffd");
-            text.remove_prefix(good + 1);
-            good = 0;
-        }
+    for (const Glyph& glyph : Glyphs(text)) {
+        valid += glyph.text;
     }
-    valid.append(text);
     return valid;
 }
 

@@ -20,6 +20,29 @@ std::optional<double> parse_number(std::string_view text);
 // "; did you mean 'X'?" for the nearest candidate, or "" when none is near.
 std::string suggestion(std::string_view wanted, const std::vector<std::string>& candidates);
 
+struct Glyph {
+    std::string_view text; // its bytes
+    char32_t code = 0;
+
+    std::size_t width() const; // in terminal columns, whatever the locale
+};
+
+// The characters of a text, for a range-based loop. A byte that is not part of valid UTF-8 comes as U+FFFD.
+class Glyphs {
+  public:
+    explicit Glyphs(std::string_view text) : rest_(text) { ++*this; }
+
+    Glyphs begin() const { return *this; }
+    std::nullptr_t end() const { return nullptr; }
+    bool operator!=(std::nullptr_t) const { return !current_.text.empty(); }
+    const Glyph& operator*() const { return current_; }
+    Glyphs& operator++();
+
+  private:
+    std::string_view rest_;
+    Glyph current_;
+};
+
 // Replaces each byte that is not part of valid UTF-8 with U+FFFD.
 std::string valid_utf8(std::string_view text);
 // Valid UTF-8 with control characters spelled out, as \n or \x1b, so that a terminal shows them as text.

@@ -15,7 +15,7 @@ struct X86Instruction {
     std::size_t address_at = 0, address_bytes = 0;
 };
 
-// Nothing when the code ends before the instruction does.
+// Nothing when the code ends before the instruction does. A byte that starts no instruction stands alone.
 std::optional<X86Instruction> decode_x86(std::string_view code);
 
 } // namespace pmubench

@@ -1,37 +1,20 @@
 #include "analysis/report/document/width.h"
 
+#include "analysis/base/text.h"
+
 #include <algorithm>
-#include <clocale>
-#include <cwchar>
 
 namespace pmubench {
 namespace {
-
-Glyph first_glyph(std::string_view text) {
-    if (static_cast<unsigned char>(text.front()) < 0x80) {
-        return {text.substr(0, 1), static_cast<char32_t>(text.front()), 1};
-    }
-    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    const locale_t before = uselocale(utf8);
-    wchar_t code = 0;
-    std::mbstate_t state{};
-    const std::size_t bytes = std::mbrtowc(&code, text.data(), text.size(), &state);
-    const int width = wcwidth(code);
-    uselocale(before);
-    if (bytes > text.size()) {
-        return {text.substr(0, 1), U'\uFFFD', 1};
-    }
-    return {text.substr(0, bytes), static_cast<char32_t>(code), width < 0 ? 1 : static_cast<std::size_t>(width)};
-}
 
 // The bytes at the start of the text that fit the width.
 std::size_t bytes_within(std::string_view text, std::size_t width) {
     std::size_t end = 0;
     for (const Glyph& glyph : Glyphs(text)) {
-        if (glyph.width > width) {
+        if (glyph.width() > width) {
             break;
         }
-        width -= glyph.width;
+        width -= glyph.width();
         end += glyph.text.size();
     }
     return end;
@@ -39,16 +22,10 @@ std::size_t bytes_within(std::string_view text, std::size_t width) {
 
 } // namespace
 
-Glyphs& Glyphs::operator++() {
-    current_ = rest_.empty() ? Glyph{} : first_glyph(rest_);
-    rest_.remove_prefix(current_.text.size());
-    return *this;
-}
-
 std::size_t width_of(std::string_view text) {
     std::size_t width = 0;
     for (const Glyph& glyph : Glyphs(text)) {
-        width += glyph.width;
+        width += glyph.width();
     }
     return width;
 }
