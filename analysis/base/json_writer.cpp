@@ -59,18 +59,15 @@ JsonWriter& JsonWriter::null() {
 JsonWriter& JsonWriter::value(std::string_view text) {
     separate();
     buffer_ += '"';
-    for (const char letter : valid_utf8(text)) {
-        if (letter == '"' || letter == '\\') {
-            buffer_ += '\\';
-            buffer_ += letter;
-        } else if (letter == '\n') {
-            buffer_ += "\\n";
-        } else if (static_cast<unsigned char>(letter) < 0x20) {
-            buffer_ += fmt::format("\\u{:04x}", static_cast<int>(letter));
-        } else {
-            buffer_ += letter;
+    buffer_ += spell_out(text, "\"\\", [](const Glyph& glyph) -> std::string {
+        switch (const std::uint32_t code = glyph.code) {
+        case '"': return "\\\"";
+        case '\\': return "\\\\";
+        case '\n': return "\\n";
+        case ':': return ":"; // no line of JSON starts within a string
+        default: return fmt::format("\\u{:04x}", code);
         }
-    }
+    });
     buffer_ += '"';
     return *this;
 }

@@ -6,6 +6,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -35,6 +36,22 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
         }
     }
     return row.back();
+}
+
+// Terminals obey the C1 controls too. The others reorder the text around them, or end its line.
+bool is_control(char32_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x61c || code == 0x200e || code == 0x200f ||
+           (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+// GitHub obeys "::" at the start of a line. It, Azure and TeamCity obey "##[", "##vso[" or "##teamcity[" anywhere.
+bool starts_log_command(std::string_view rest, bool starts_line) {
+    if (!rest.starts_with("##")) {
+        return starts_line && rest.starts_with("::");
+    }
+    const auto end =
+        std::find_if(rest.begin() + 2, rest.end(), [](char letter) { return std::isalpha(letter & 0xff) == 0; });
+    return end != rest.end() && *end == '[';
 }
 
 } // namespace
@@ -97,7 +114,8 @@ std::string suggestion(std::string_view wanted, const std::vector<std::string>& 
 
 Glyphs& Glyphs::operator++() {
     utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(rest_.data()), std::ssize(rest_), &code);
+    const auto length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(rest_.data()), std::ssize(rest_), &code);
     current_ = length < 0 ? Glyph{"\ufffd", U'\ufffd'} : Glyph{rest_.substr(0, length), static_cast<char32_t>(code)};
     rest_.remove_prefix(length < 0 ? 1 : length);
     return *this;
@@ -105,6 +123,18 @@ Glyphs& Glyphs::operator++() {
 
 std::size_t Glyph::width() const {
     return code < 0x80 ? 1 : utf8proc_charwidth(static_cast<utf8proc_int32_t>(code));
+}
+
+bool Glyph::is_blank() const {
+    const utf8proc_category_t category = utf8proc_category(static_cast<utf8proc_int32_t>(code));
+    return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_CF;
+}
+
+std::string utf8_of(char32_t code) {
+    std::string bytes(4, '\0');
+    bytes.resize(
+        utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), reinterpret_cast<utf8proc_uint8_t*>(bytes.data())));
+    return bytes;
 }
 
 std::string valid_utf8(std::string_view text) {
@@ -115,24 +145,35 @@ std::string valid_utf8(std::string_view text) {
     return valid;
 }
 
-std::string printable(std::string_view text) {
-    const std::string valid = valid_utf8(text);
-    std::string shown;
-    shown.reserve(valid.size());
-    for (std::size_t index = 0; index < valid.size(); ++index) {
-        const auto byte = static_cast<unsigned char>(valid[index]);
-        if (byte == '\n' || byte == '\t' || byte == '\r') {
-            shown += byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : "\\r";
-        } else if (byte < 0x20 || byte == 0x7f) {
-            shown += fmt::format("\\x{:02x}", byte);
-        } else if (byte == 0xc2 && static_cast<unsigned char>(valid[index + 1]) < 0xa0) {
-            // The C1 controls, which terminals obey too.
-            shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(valid[++index]));
+std::string spell_out(std::string_view text, std::string_view signs, std::string (*spelling)(const Glyph&)) {
+    std::string spelled;
+    spelled.reserve(text.size());
+    bool starts_line = true, in_command = false;
+    for (const Glyph& glyph : Glyphs(text)) {
+        const char32_t code = glyph.code;
+        const bool is_sign = code < 0x80 && signs.find(static_cast<char>(code)) != std::string_view::npos;
+        if (in_command || is_sign || is_control(code)) {
+            spelled += spelling(glyph);
         } else {
-            shown += valid[index];
+            spelled += glyph.text;
         }
+        in_command = (code == ':' || code == '#') && starts_log_command({glyph.text.begin(), text.end()}, starts_line);
+        starts_line = code == '\n' || code == '\r' || (starts_line && glyph.is_blank());
     }
-    return shown;
+    return spelled;
+}
+
+std::string printable(std::string_view text) {
+    return spell_out(text, "", [](const Glyph& glyph) -> std::string {
+        switch (const std::uint32_t code = glyph.code) {
+        case '\n': return "\\n";
+        case '\t': return "\\t";
+        case '\r': return "\\r";
+        case ':': return "\\:";
+        case '#': return "\\#";
+        default: return code < 0x100 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
+        }
+    });
 }
 
 } // namespace pmubench

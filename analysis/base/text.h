@@ -25,6 +25,7 @@ struct Glyph {
     char32_t code = 0;
 
     std::size_t width() const; // in terminal columns, whatever the locale
+    bool is_blank() const;     // a space, a control or a format character
 };
 
 // The characters of a text, for a range-based loop. A byte that is not part of valid UTF-8 comes as U+FFFD.
@@ -43,9 +44,13 @@ class Glyphs {
     Glyph current_;
 };
 
+std::string utf8_of(char32_t code);
 // Replaces each byte that is not part of valid UTF-8 with U+FFFD.
 std::string valid_utf8(std::string_view text);
-// Valid UTF-8 with control characters spelled out, as \n or \x1b, so that a terminal shows them as text.
+// Valid UTF-8 in which `spelling` replaces the ASCII `signs`, and what a terminal or a CI server would obey: control
+// characters, bidirectional ones too, and the second ':' or '#' of a log command.
+std::string spell_out(std::string_view text, std::string_view signs, std::string (*spelling)(const Glyph&));
+// The same with backslashes, as in \n, \x1b or :\:error. Doing it twice changes nothing more.
 std::string printable(std::string_view text);
 
 } // namespace pmubench

@@ -38,7 +38,8 @@ std::optional<X86Instruction> decode_x86(std::string_view code) {
     }
     if (raw.disp.size == 32 && (found.attributes & ZYDIS_ATTRIB_HAS_MODRM) != 0) {
         const bool relative = raw.modrm.mod == 0 && raw.modrm.rm == 5;
-        return X86Instruction{found.length, relative ? Address::relative_data : Address::maybe_absolute, raw.disp.offset, 4};
+        return X86Instruction{found.length, relative ? Address::relative_data : Address::maybe_absolute,
+                              raw.disp.offset, 4};
     }
     return X86Instruction{found.length};
 }

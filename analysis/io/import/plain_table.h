@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <string>
 #include <string_view>
 
 // What the plain table's reader and its writer share.
@@ -12,12 +13,8 @@ inline const std::initializer_list<std::string_view> titles = {"benchmark", "met
 // Before a label's name in a title, it keeps the name exactly as it is.
 inline constexpr std::string_view label_mark = "label:";
 
-// Whether a spreadsheet would take the text for a formula, but for apostrophes before it. Such text is written with
-// one more apostrophe, so the reader always drops exactly one.
-inline bool resembles_formula(std::string_view text) {
-    const std::size_t first = text.find_first_not_of('\'');
-    return first != std::string_view::npos &&
-           std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
-}
+// Text as a cell that neither a spreadsheet nor a CI log obeys, and back.
+std::string guarded(std::string_view text);
+std::string unguarded(std::string_view cell);
 
 } // namespace pmubench::plain_table

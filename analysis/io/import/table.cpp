@@ -20,11 +20,6 @@ bool is_plain_table_header(const std::vector<std::string>& keys) {
     return has("benchmark") && has("metric") && has("value");
 }
 
-// Undoes the apostrophe that keeps a spreadsheet from taking text for a formula.
-std::string_view without_formula_guard(std::string_view text) {
-    return text.substr(text.starts_with('\'') && plain_table::resembles_formula(text) ? 1 : 0);
-}
-
 class PlainTableReader {
   public:
     explicit PlainTableReader(TextInput& input)
@@ -80,34 +75,31 @@ class PlainTableReader {
     // Letter case in a header means nothing, and labels are matched between files.
     void add_label(std::size_t column) {
         const std::string_view mark = plain_table::label_mark;
-        const std::string_view title = table_.titles()[column];
-        const std::string name = equals_ignoring_case(title.substr(0, mark.size()), mark)
-                                     ? std::string(title.substr(mark.size()))
-                                     : lower_case(without_formula_guard(title));
+        const std::string title = plain_table::unguarded(table_.titles()[column]);
+        const std::string name =
+            equals_ignoring_case(title.substr(0, mark.size()), mark) ? title.substr(mark.size()) : lower_case(title);
         if (!labels_.emplace(name, column).second) {
             throw table_.error(fmt::format("two columns are the label {}", excerpt(name)));
         }
     }
 
-    std::string_view text(std::optional<std::size_t> column) const {
-        return without_formula_guard(table_.cell(column));
-    }
+    std::string text(std::optional<std::size_t> column) const { return plain_table::unguarded(table_.cell(column)); }
 
-    std::string_view required(std::optional<std::size_t> column, std::string_view title) const {
-        if (text(column).empty()) {
+    std::string required(std::optional<std::size_t> column, std::string_view title) const {
+        if (table_.cell(column).empty()) {
             throw table_.error(fmt::format("the row has no {}", title));
         }
         return text(column);
     }
 
     void read_row() {
-        SeriesKey key{std::string(required(benchmark_, "benchmark"))};
+        SeriesKey key{required(benchmark_, "benchmark")};
         for (const auto& [name, column] : labels_) {
-            if (!text(column).empty()) {
+            if (!table_.cell(column).empty()) {
                 key.labels.emplace(name, text(column));
             }
         }
-        const std::string_view name = required(metric_, "metric");
+        const std::string name = required(metric_, "metric");
         auto known = metrics_.find(name);
         if (known == metrics_.end()) {
             known = metrics_.emplace(name, Metric{describe_figure(name)}).first;
@@ -195,8 +187,8 @@ class PlainTableReader {
     }
 
     std::optional<std::int64_t> time_of_row() {
-        if (text(time_) != last_time_text_) {
-            last_time_text_ = text(time_);
+        if (table_.cell(time_) != last_time_text_) {
+            last_time_text_ = table_.cell(time_);
             try {
                 last_time_ = last_time_text_.empty() ? std::nullopt : std::optional(parse_time(last_time_text_));
             } catch (const Error& error) {
@@ -207,8 +199,8 @@ class PlainTableReader {
     }
 
     PendingResult& result_of_row() {
-        const auto [entry, added] = pending_index_.try_emplace(
-            {std::string(text(machine_)), std::string(text(commit_)), time_of_row()}, pending_.size());
+        const auto [entry, added] =
+            pending_index_.try_emplace({text(machine_), text(commit_), time_of_row()}, pending_.size());
         if (added) {
             pending_.push_back({entry->first});
         }

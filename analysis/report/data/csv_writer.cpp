@@ -1,6 +1,5 @@
 #include "analysis/report/data/csv_writer.h"
 
-#include "analysis/base/text.h"
 #include "analysis/io/import/plain_table.h"
 
 #include <csv.h>
@@ -12,10 +11,7 @@
 namespace pmubench {
 
 CsvWriter& CsvWriter::operator<<(std::string_view text) {
-    std::string clean = valid_utf8(text);
-    if (plain_table::resembles_formula(clean)) {
-        clean.insert(0, "'");
-    }
+    const std::string clean = plain_table::guarded(text);
     if (clean.find_first_of(",;\"\t\r\n") == std::string::npos) {
         return field(clean);
     }

@@ -16,7 +16,8 @@ void end_json_report(JsonWriter& json, const std::vector<Note>& notes) {
     json.key("notes").begin_array();
     for (const Note& note : notes) {
         json.begin_object().field("code", note.code.text()).field("message", note.message);
-        json.field("benchmark", unless_empty(note.benchmark)).field("metric", unless_empty(note.metric)).end();
+        json.field("benchmark", unless_empty(note.benchmark)).key("labels").object(note.labels);
+        json.field("metric", unless_empty(note.metric)).end();
     }
     json.end().end();
 }

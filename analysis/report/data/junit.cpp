@@ -53,8 +53,9 @@ void write_junit_tail(std::ostream& out, const std::vector<Note>& notes) {
     out << "    <system-out>";
     for (const Note& note : notes) {
         const auto before = [](const std::string& part) { return part.empty() ? "" : part + ": "; };
-        out << escape_markup_lines(
-            fmt::format("[{}] {}{}{}\n", note.code.text(), before(note.benchmark), before(note.metric), note.message));
+        out << escape_markup_lines(fmt::format("[{}] {}{}{}\n", note.code.text(),
+                                               before(SeriesKey{note.benchmark, note.labels}.title()),
+                                               before(note.metric), note.message));
     }
     out << "</system-out>\n  </testsuite>\n</testsuites>\n";
 }

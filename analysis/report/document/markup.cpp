@@ -1,23 +1,25 @@
 #include "analysis/report/document/markup.h"
 
 #include "analysis/base/text.h"
-#include "analysis/report/document/width.h"
+
+#include <boost/algorithm/string/replace.hpp>
 
 namespace pmubench {
 
 std::string escape_markup(std::string_view text) {
-    const std::string clean = printable(text);
-    std::string escaped;
-    for (const Glyph& glyph : Glyphs(clean)) {
+    std::string escaped = spell_out(text, "&<>\"", [](const Glyph& glyph) -> std::string {
         switch (glyph.code) {
-        case U'&': escaped += "&amp;"; break;
-        case U'<': escaped += "&lt;"; break;
-        case U'>': escaped += "&gt;"; break;
-        case U'"': escaped += "&quot;"; break;
-        case 0xFFFE: // XML has no way to write these two
-        case 0xFFFF: escaped += "\uFFFD"; break;
-        default: escaped += glyph.text;
+        case '&': return "&amp;";
+        case '<': return "&lt;";
+        case '>': return "&gt;";
+        case '"': return "&quot;";
+        case ':': return "&#58;";
+        case '#': return "&#35;";
+        default: return printable(glyph.text);
         }
+    });
+    for (const char* unwritable : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) { // XML has no U+FFFE or U+FFFF
+        boost::replace_all(escaped, unwritable, "\ufffd");
     }
     return escaped;
 }

@@ -37,14 +37,15 @@ std::string_view column_class(const Heading& heading) {
     return heading.numeric() ? "n" : heading.elastic() ? "t" : heading.kind == Heading::Kind::spread ? "s" : "";
 }
 
-void print_html_row(std::ostream& out, const Table& table, const Table::Content& content, const Row& row) {
+void print_html_row(std::ostream& out, const Table& table, const Table::Content& content, const ShortNames& names,
+                    const Row& row) {
     std::string line = "<tr>";
     for (const std::size_t column : content.columns) {
         const Cell& cell = row.cells[column];
         const Heading& heading = table.headings[column];
         line += "<td" + class_attribute({column_class(heading), heading.extra ? "x" : "", css_class(cell.tone)});
         line += cell.value && std::isfinite(*cell.value) ? fmt::format(" data-v=\"{:.7g}\">", *cell.value) : ">";
-        line += html_name(cell.text) + "</td>";
+        line += html_name(cell.text, names) + "</td>";
     }
     if (content.remarks) {
         line += "<td class=\"remark\">" + escape_markup(row.remark) + "</td>";
@@ -52,8 +53,8 @@ void print_html_row(std::ostream& out, const Table& table, const Table::Content&
     out << line << "</tr>\n";
 }
 
-void print_html_rows(std::ostream& out, const Table& table, const Table::Content& content, std::size_t first,
-                     std::size_t end) {
+void print_html_rows(std::ostream& out, const Table& table, const Table::Content& content, const ShortNames& names,
+                     std::size_t first, std::size_t end) {
     out << "<table>\n<thead><tr>";
     for (const std::size_t column : content.columns) {
         const Heading& heading = table.headings[column];
@@ -62,19 +63,20 @@ void print_html_rows(std::ostream& out, const Table& table, const Table::Content
     }
     out << (content.remarks ? "<th scope=\"col\">remark</th>" : "") << "</tr></thead>\n<tbody>\n";
     for (std::size_t index = first; index < end; ++index) {
-        print_html_row(out, table, content, table.row(index));
+        print_html_row(out, table, content, names, table.row(index));
     }
     out << "</tbody></table>";
 }
 
 void print_html_table(std::ostream& out, const Table& table) {
     const Table::Content content = table.survey(0, table.size);
+    const ShortNames names(table, content, widest_html_name);
     const std::size_t first_page = std::min(table.shown(false), html_page_rows);
     out << R"(<div class="scroll">)";
-    print_html_rows(out, table, content, 0, first_page);
+    print_html_rows(out, table, content, names, 0, first_page);
     if (first_page < table.size) {
         out << "<noscript>";
-        print_html_rows(out, table, content, first_page, table.size);
+        print_html_rows(out, table, content, names, first_page, table.size);
         out << "</noscript>";
     }
     out << "</div>\n";
@@ -156,12 +158,12 @@ std::string_view css_class(Tone tone) {
     return "";
 }
 
-std::string html_name(std::string_view text, std::size_t longest) {
-    if (text.size() <= longest) {
+std::string html_name(std::string_view text, const ShortNames& names) {
+    const std::string shown = names(text);
+    if (shown == printable(text)) {
         return escape_markup(text);
     }
-    return fmt::format("<span title=\"{}\">{}</span>", escape_markup(text),
-                       escape_markup(elide(printable(text), longest)));
+    return fmt::format("<span title=\"{}\">{}</span>", escape_markup(text), escape_markup(shown));
 }
 
 std::string svg_percent(double place) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/base/embedded.h"
-#include "analysis/report/document/chart.h"
+#include "analysis/report/document/short_names.h"
 
 #include <iosfwd>
 
@@ -11,8 +11,9 @@ namespace pmubench {
 std::vector<EmbeddedFile> html_assets();
 
 std::string_view css_class(Tone tone);
-// Escaped text. What is too long loses its middle, and shows in full under the pointer.
-std::string html_name(std::string_view text, std::size_t longest = 140);
+// Escaped text. What is too long is shortened, and shows in full under the pointer.
+inline constexpr std::size_t widest_html_name = 140;
+std::string html_name(std::string_view text, const ShortNames& names = {{}, widest_html_name});
 // A place between 0 and 1 as a percentage. Charts are laid out in these, so they fit any screen without scaling text.
 std::string svg_percent(double place);
 

@@ -16,11 +16,14 @@
 namespace pmubench {
 namespace {
 
+constexpr std::size_t widest_track_label = 70;
+
+// The label is HTML already.
 void print_track(std::ostream& out, const std::string& label, const std::string& shapes, const std::string& text,
                  Tone tone = Tone::plain) {
     out << fmt::format("<div class=\"track {}\"><div class=\"label\">{}</div><svg aria-hidden=\"true\">{}</svg>"
                        "<div class=\"value\">{}</div></div>\n",
-                       css_class(tone), html_name(label, 70), shapes, escape_markup(text));
+                       css_class(tone), label, shapes, escape_markup(text));
 }
 
 std::string upright_line(std::string_view style, double place) {
@@ -81,6 +84,7 @@ Scale ratio_scale(const Axis& axis, bool factors) {
 }
 
 void print_plot(std::ostream& out, const IntervalChart& chart) {
+    const auto names = ShortNames::of_labels(chart.items, widest_track_label);
     const Axis axis = ratio_axis(chart);
     const Scale scale = ratio_scale(axis, chart.factors);
     bool thresholds = false, intervals = false;
@@ -98,7 +102,7 @@ void print_plot(std::ostream& out, const IntervalChart& chart) {
         }
         const int shape = item.tone == Tone::bad ? 2 : item.tone == Tone::good ? 3 : item.tone == Tone::warning ? 4 : 0;
         shapes += fmt::format(R"(<use href="#shape{}" x="{}" y="50%"/>)", shape, svg_percent(axis.place(item.ratio)));
-        print_track(out, item.label, shapes, item.text, item.tone);
+        print_track(out, html_name(item.label, names), shapes, item.text, item.tone);
     }
     scale.print(out);
     out << "<p class=\"legend\">" << (intervals ? "<span><i class=\"interval\"></i>interval</span>" : "")
@@ -142,13 +146,14 @@ void print_plot(std::ostream& out, const RunsChart& chart) {
                                   svg_percent(axis.place(value)), svg_percent(0.25 + height / 2));
         }
         const double median = median_of(strip.values);
-        print_track(out, strip.label, shapes + upright_line("median", axis.place(median)),
+        print_track(out, escape_markup(strip.label), shapes + upright_line("median", axis.place(median)),
                     format_quantity(median, chart.unit));
     }
     scale.print(out);
 }
 
 void print_plot(std::ostream& out, const StackChart& chart) {
+    const auto names = ShortNames::of_labels(chart.bars, widest_track_label);
     for (std::size_t i = 0; i < std::min<std::size_t>(chart.bars.size(), 100); ++i) {
         const auto& bar = chart.bars[i];
         std::string shapes;
@@ -166,7 +171,7 @@ void print_plot(std::ostream& out, const StackChart& chart) {
             shapes += "</g>";
             start = end;
         }
-        print_track(out, bar.label, shapes, "");
+        print_track(out, html_name(bar.label, names), shapes, "");
     }
     out << "<p class=\"legend\">";
     for (std::size_t part = 0; part < chart.parts.size(); ++part) {
@@ -177,13 +182,14 @@ void print_plot(std::ostream& out, const StackChart& chart) {
 }
 
 void print_plot(std::ostream& out, const BarChart& chart) {
+    const auto names = ShortNames::of_labels(chart.items, widest_track_label);
     std::vector<double> values{0};
     for (const auto& item : chart.items) {
         values.push_back(item.value);
     }
     const Axis axis(values, false);
     for (const auto& item : chart.items) {
-        print_track(out, item.label,
+        print_track(out, html_name(item.label, names),
                     span_rect("bar", axis.place(0), axis.place(item.value)) + upright_line("zero", axis.place(0)),
                     item.text, item.tone);
     }

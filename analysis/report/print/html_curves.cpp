@@ -160,7 +160,7 @@ void print_html_curves(std::ostream& out, const CurveChart& chart, std::size_t n
     out << "<p class=\"legend\">";
     for (std::size_t curve = 0; chart.curves.size() > 1 && curve < chart.curves.size(); ++curve) {
         out << fmt::format(R"(<span><svg class="c{0}"><use href="#shape{0}" x="50%" y="50%"/></svg>{1}</span>)", curve,
-                           html_name(chart.curves[curve].label));
+                           html_name(chart.curves[curve].label, ShortNames::of_labels(chart.curves, widest_html_name)));
     }
     for (std::size_t i = 0; i < chart.marks.size(); ++i) {
         out << fmt::format(R"(<span><b class="{}">{}</b>{}</span>)", css_class(chart.marks[i].tone), i + 1,

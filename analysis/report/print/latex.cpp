@@ -1,5 +1,6 @@
 #include "analysis/base/text.h"
 #include "analysis/report/document/document.h"
+#include "analysis/report/document/short_names.h"
 #include "analysis/report/document/width.h"
 
 #include <fmt/core.h>
@@ -28,11 +29,12 @@ constexpr std::string_view latex_preamble = R"(\documentclass[a4paper]{article}
 \setlength{\LTpost}{4pt}
 \renewcommand{\arraystretch}{1.2}
 % Starts a new page unless this one has room for a title and a table's first rows.
-\newcommand{\keeptogether}{\par\ifdim\dimexpr\pagegoal-\pagetotal<110pt\newpage\fi}
+\newcommand{\keeptogether}{\par\ifdim\dimexpr\pagegoal-\pagetotal<110pt\relax\newpage\fi}
 \begin{document}
 \raggedright
 )";
 constexpr std::size_t paper_width = 110; // in digits of the tables' type
+constexpr std::size_t widest_cell = 200;
 constexpr double digit_points = 4.25;
 
 std::string latex_for(const Glyph& glyph) {
@@ -98,7 +100,7 @@ std::string escape_latex(std::string_view raw, std::size_t width = 2000) {
 }
 
 std::string latex_cell(const Cell& cell, const Heading& heading) {
-    std::string text = escape_latex(cell.text, 200);
+    std::string text = escape_latex(cell.text);
     if (cell.tone == Tone::bad) {
         text = "\\textbf{" + text + "}";
     } else if (cell.tone == Tone::faint && !text.empty()) {
@@ -110,7 +112,8 @@ std::string latex_cell(const Cell& cell, const Heading& heading) {
 
 class LatexTable {
   public:
-    explicit LatexTable(const Table& table) : table_(table), content_(table.survey(0, table.size, width_on_paper)) {
+    explicit LatexTable(const Table& table)
+        : table_(table), content_(table.survey(0, table.size, width_on_paper)), names_(table, content_, widest_cell) {
         std::erase_if(content_.columns, [&](std::size_t column) {
             const Heading& heading = table.headings[column];
             return (heading.extra && heading.kind != Heading::Kind::ratio) || heading.kind == Heading::Kind::sketch ||
@@ -119,6 +122,9 @@ class LatexTable {
     }
 
     void print(std::ostream& out) const {
+        if (content_.columns.empty()) {
+            return;
+        }
         const std::string opening = this->opening();
         std::string group;
         std::size_t first = 0;
@@ -129,7 +135,7 @@ class LatexTable {
                 group = row.cells.front().text;
                 first = index;
                 out << (index > 0 ? closing : "") << (index > 0 ? "\\keeptogether\n" : "")
-                    << (new_group ? "\\subsubsection*{" + escape_latex(group, 200) + "}\n" : "") << opening;
+                    << (new_group ? "\\subsubsection*{" + escape_latex(names_(group)) + "}\n" : "") << opening;
             }
             print_row(out, row);
         }
@@ -181,7 +187,9 @@ class LatexTable {
     void print_row(std::ostream& out, const Row& row) const {
         std::vector<std::string> cells;
         for (const std::size_t column : content_.columns) {
-            cells.push_back(latex_cell(row.cells[column], table_.headings[column]));
+            cells.push_back(
+                latex_cell({names_(row.cells[column].text), row.cells[column].tone, row.cells[column].value},
+                           table_.headings[column]));
         }
         out << join(cells, " & ") << " \\\\\n";
         if (!row.remark.empty()) {
@@ -193,6 +201,7 @@ class LatexTable {
 
     const Table& table_;
     Table::Content content_;
+    ShortNames names_;
 };
 
 void print_latex_notes(std::ostream& out, const std::vector<DocumentNote>& notes) {

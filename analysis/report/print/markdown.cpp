@@ -2,6 +2,7 @@
 #include "analysis/report/document/document.h"
 #include "analysis/report/document/markup.h"
 #include "analysis/report/document/numbers.h"
+#include "analysis/report/document/short_names.h"
 #include "analysis/report/document/width.h"
 
 #include <algorithm>
@@ -41,8 +42,8 @@ std::string_view sign_for(Tone tone) {
     return tone == Tone::bad ? "❌ " : tone == Tone::warning ? "⚠️ " : tone == Tone::good ? "✅ " : "";
 }
 
-std::string markdown_cell(const Cell& cell) {
-    const std::string text = escape_markdown(cell.text, 120);
+std::string markdown_cell(const Cell& cell, const ShortNames& names) {
+    const std::string text = escape_markdown(names(cell.text));
     return cell.tone == Tone::bad && !text.empty() ? "**" + text + "**" : text;
 }
 
@@ -79,6 +80,7 @@ class MarkdownPart {
         end = std::min(end, first + limit_ / 8); // no more could fit
         Table::Content content = table.survey(first, end);
         std::erase_if(content.columns, [&](std::size_t column) { return table.headings[column].extra; });
+        const ShortNames names(table, content, 120);
         std::string titles = "|", rule = "|";
         for (const std::size_t column : content.columns) {
             titles += ' ' + escape_markdown(table.headings[column].title, 60) + " |";
@@ -90,7 +92,7 @@ class MarkdownPart {
             const Row row = table.row(index);
             std::string line = std::exchange(head, "") + "|";
             for (const std::size_t column : content.columns) {
-                line += ' ' + markdown_cell(row.cells[column]) + " |";
+                line += ' ' + markdown_cell(row.cells[column], names) + " |";
             }
             if (!add(line + (content.remarks ? ' ' + escape_markdown(row.remark) + " |\n" : "\n"))) {
                 return index;

@@ -1,5 +1,6 @@
 #include "analysis/report/print/terminal.h"
 
+#include "analysis/base/text.h"
 #include "analysis/report/document/width.h"
 
 #include <algorithm>
@@ -26,6 +27,9 @@ Terminal& Terminal::put(std::string_view text, Tone tone) {
     if (text.empty()) {
         return *this;
     }
+    // Wrapping may have brought a log command to the start of a line.
+    const std::string guarded = line_.empty() ? printable(text) : "";
+    text = guarded.empty() ? text : guarded;
     line_.append(column_ - written_, ' ');
     if (options_.colour && tone != Tone::plain) {
         line_.append(escape_for(tone)).append(text).append("\x1b[0m");

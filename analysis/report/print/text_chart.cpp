@@ -1,5 +1,6 @@
 #include "analysis/base/text.h"
 #include "analysis/report/document/numbers.h"
+#include "analysis/report/document/short_names.h"
 #include "analysis/report/document/width.h"
 #include "analysis/report/print/axis.h"
 #include "analysis/report/print/terminal.h"
@@ -38,10 +39,11 @@ void print_text_stacks(Terminal& terminal, const StackChart& chart) {
     for (const auto& bar : chart.bars) {
         label_width = std::min<std::size_t>(std::max(label_width, width_of(printable(bar.label))), 30);
     }
+    const auto names = ShortNames::of_labels(chart.bars, label_width);
     const std::size_t bar_width = std::min(plot_width, terminal.width() - label_width - 4);
     for (std::size_t i = 0; i < chart.bars.size() && (terminal.details() || i < 12); ++i) {
         const auto& bar = chart.bars[i];
-        terminal.move_to(2).put(elide(printable(bar.label), label_width)).move_to(label_width + 4);
+        terminal.move_to(2).put(names(bar.label)).move_to(label_width + 4);
         double total = 0;
         std::size_t drawn = 0;
         for (std::size_t part = 0; part < bar.shares.size(); ++part) {
@@ -90,9 +92,10 @@ class TextCurves {
         for (const auto& mark : chart_.marks) {
             terminal.move_to(plot_left).put("┊", mark.tone).paragraph(printable(mark.label), plot_left + 2);
         }
+        const auto names = ShortNames::of_labels(chart_.curves, terminal.width() - plot_left - 2);
         for (std::size_t curve = 0; chart_.curves.size() > 1 && curve < chart_.curves.size(); ++curve) {
             terminal.move_to(plot_left).put(curve_symbols.at(curve)).move_to(plot_left + 2);
-            terminal.put(elide(printable(chart_.curves[curve].label), terminal.width() - plot_left - 2)).end_line();
+            terminal.put(names(chart_.curves[curve].label)).end_line();
         }
     }
 

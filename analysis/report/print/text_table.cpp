@@ -1,5 +1,6 @@
 #include "analysis/base/text.h"
 #include "analysis/report/document/numbers.h"
+#include "analysis/report/document/short_names.h"
 #include "analysis/report/document/width.h"
 #include "analysis/report/print/terminal.h"
 
@@ -156,8 +157,22 @@ class TextTable {
         terminal_.end_line();
     }
 
-    void print_alone(const std::string& name, std::size_t indent, Tone tone) {
-        terminal_.paragraph(terminal_.details() ? name : elide(name, terminal_.width() - indent), indent, tone);
+    std::string shortened(const std::string& name, std::size_t column, std::size_t width) {
+        if (terminal_.details() || width_of(name) <= width) {
+            return name;
+        }
+        if (!short_names_.contains(column)) {
+            std::vector<std::string> names(shown_);
+            for (std::size_t index = 0; index < shown_; ++index) {
+                names[index] = table_.row(index).cells[column].text;
+            }
+            short_names_.emplace(column, ShortNames(names, width));
+        }
+        return short_names_.at(column)(name);
+    }
+
+    void print_alone(const std::string& name, std::size_t column, std::size_t indent, Tone tone) {
+        terminal_.paragraph(shortened(name, column, terminal_.width() - indent), indent, tone);
     }
 
     void print_row(Row row) {
@@ -172,7 +187,7 @@ class TextTable {
                 group_ = group;
             }
             if (headed_ && !group.empty()) {
-                print_alone(group, table_indent, Tone::strong);
+                print_alone(group, 0, table_indent, Tone::strong);
             }
         }
         for (const TextColumn& column : columns_) {
@@ -181,10 +196,10 @@ class TextTable {
                 continue;
             }
             if (&column == &columns_.front()) {
-                print_alone(cell.text, column.start, cell.tone);
+                print_alone(cell.text, column.index, column.start, cell.tone);
                 cell.text.clear();
-            } else if (!terminal_.details()) {
-                cell.text = elide(cell.text, 2 * column.width);
+            } else {
+                cell.text = shortened(cell.text, column.index, 2 * column.width);
             }
         }
         print_cells(row);
@@ -221,6 +236,7 @@ class TextTable {
     std::size_t shown_;
     std::vector<TextColumn> columns_;
     std::vector<std::string> remarks_, left_out_;
+    std::map<std::size_t, ShortNames> short_names_; // by column
     std::string group_;
     bool headed_ = false; // each group's name is a line of its own
 };

@@ -182,7 +182,7 @@ Document view_of(const Comparison& comparison, const ReportOptions& options) {
     std::erase_if(document.sections,
                   [](const Section& section) { return section.table.size == 0 && section.charts.empty(); });
 
-    document.notes = document_notes(comparison.notes, options.quiet, benchmark ? benchmark->title() : "");
+    document.notes = document_notes(comparison.notes, options.quiet, benchmark.value_or(SeriesKey{}));
     document.verdict = verdict_line(comparison, programs);
     return document;
 }

@@ -74,8 +74,10 @@ std::optional<Chart> interval_chart(const Comparison& comparison, const Compared
     IntervalChart chart{.factors = comparison.overhead};
     for (const ComparisonRow* row : rows_to_chart(programs, 12)) {
         const Cell verdict = verdict_cell(*row, comparison.overhead);
+        const bool telling = has_telling_interval(*row);
         chart.items.push_back({chart_label(*row, programs), change_text(*row, comparison.overhead) + " " + verdict.text,
-                               row->ratio.value_or(1), row->low, row->high, row->gated ? row->threshold : std::nullopt,
+                               row->ratio.value_or(1), telling ? row->low : std::nullopt,
+                               telling ? row->high : std::nullopt, row->gated ? row->threshold : std::nullopt,
                                row->gated ? verdict.tone : Tone::plain});
     }
     if (chart.items.empty()) {

@@ -27,6 +27,8 @@ double movement_of(const ComparisonRow& row);
 std::string change_text(const ComparisonRow& row, bool overhead);
 Cell side_cell(const ComparisonRow& row, const ComparisonSide& side);
 Cell change_cell(const ComparisonRow& row, bool overhead);
+// An interval whose ends are over a thousand times apart says nothing to a person.
+bool has_telling_interval(const ComparisonRow& row);
 Cell interval_cell(const ComparisonRow& row, bool overhead);
 // In parentheses when the row is not gated.
 Cell verdict_cell(const ComparisonRow& row, bool overhead);

@@ -112,9 +112,17 @@ Cell side_cell(const ComparisonRow& row, const ComparisonSide& side) {
     return measured && row.missing != Missing::none ? missing_cell(row.missing) : Cell("–", Tone::faint);
 }
 
+bool has_telling_interval(const ComparisonRow& row) {
+    constexpr double widest_span = 1000, as_good_as_zero = 0.01;
+    return row.low && row.high && *row.high <= widest_span * (*row.low > 0 ? *row.low : as_good_as_zero);
+}
+
 Cell interval_cell(const ComparisonRow& row, bool overhead) {
     if (!row.low || !row.high || *row.low == *row.high) {
         return {};
+    }
+    if (!has_telling_interval(row)) {
+        return {"–", Tone::faint};
     }
     const auto bound = overhead ? format_factor : format_change;
     return {"[" + bound(*row.low) + ", " + bound(*row.high) + "]", Tone::faint, *row.high - *row.low};

@@ -3,6 +3,8 @@
 #include "analysis/report/view/parts.h"
 #include "analysis/stats/summary.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace pmubench {
@@ -13,13 +15,19 @@ struct MergedNote {
     std::vector<std::string> subjects;
 };
 
-// The benchmark and the metric, as far as the message does not name them itself.
-std::string subject_of(const Note& note, std::string_view only_benchmark) {
+// The benchmark, its labels and the metric, as far as neither the message nor the report's title names them.
+std::string subject_of(const Note& note, const SeriesKey& common) {
     const std::string_view first_line = std::string_view(note.message).substr(0, note.message.find('\n'));
     std::vector<std::string> parts;
-    if (!note.benchmark.empty() && note.benchmark != only_benchmark && !first_line.starts_with(note.benchmark + ' ') &&
-        !first_line.starts_with(note.benchmark + ':')) {
+    if (!note.benchmark.empty() && note.benchmark != common.benchmark &&
+        !first_line.starts_with(note.benchmark + ' ') && !first_line.starts_with(note.benchmark + ':')) {
         parts.push_back(note.benchmark);
+    }
+    for (const auto& [name, value] : note.labels) {
+        const std::string label = fmt::format("{}={}", name, value);
+        if (value_of(common.labels, name) != value && first_line.find(label) == std::string_view::npos) {
+            parts.push_back(label);
+        }
     }
     if (first_line.find(note.metric) == std::string_view::npos) {
         parts.push_back(note.metric);
@@ -41,7 +49,7 @@ bool is_failure_note(const Note& note) {
     return note.code == run_failed_code;
 }
 
-std::vector<MergedNote> merge_like_notes(const std::vector<Note>& notes, bool quiet, std::string_view only_benchmark) {
+std::vector<MergedNote> merge_like_notes(const std::vector<Note>& notes, bool quiet, const SeriesKey& common) {
     std::vector<MergedNote> merged;
     std::map<std::pair<std::string_view, std::string_view>, std::size_t> places;
     for (const Note& note : notes) {
@@ -56,7 +64,7 @@ std::vector<MergedNote> merge_like_notes(const std::vector<Note>& notes, bool qu
             merged.push_back({&note});
         }
         std::vector<std::string>& subjects = merged[place].subjects;
-        std::string subject = subject_of(note, only_benchmark);
+        std::string subject = subject_of(note, common);
         if (!subject.empty() && (subjects.empty() || subjects.back() != subject)) {
             subjects.push_back(std::move(subject));
         }
@@ -66,10 +74,10 @@ std::vector<MergedNote> merge_like_notes(const std::vector<Note>& notes, bool qu
 
 } // namespace
 
-std::vector<DocumentNote> document_notes(const std::vector<Note>& notes, bool quiet, std::string_view only_benchmark) {
+std::vector<DocumentNote> document_notes(const std::vector<Note>& notes, bool quiet, const SeriesKey& common) {
     std::vector<DocumentNote> shown;
     std::map<std::pair<std::string_view, std::string_view>, std::size_t> counts;
-    for (MergedNote& merged : merge_like_notes(notes, quiet, only_benchmark)) {
+    for (MergedNote& merged : merge_like_notes(notes, quiet, common)) {
         const Note& note = *merged.note;
         // Every benchmark that failed is named, however many there are.
         const bool failure = is_failure_note(note);

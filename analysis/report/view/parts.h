@@ -36,9 +36,8 @@ std::string function_title(const SeriesKey& key);
 void add_fact(std::vector<Fact>& facts, std::string name, std::string value); // unless the value is empty
 void add_context_facts(std::vector<Fact>& facts, const Context& context);
 
-// Notes that say the same of several benchmarks become one. A report on one benchmark need not repeat its name.
-std::vector<DocumentNote> document_notes(const std::vector<Note>& notes, bool quiet,
-                                         std::string_view only_benchmark = "");
+// Notes that say the same of several benchmarks become one. `common` is what all of the report's series share.
+std::vector<DocumentNote> document_notes(const std::vector<Note>& notes, bool quiet, const SeriesKey& common = {});
 
 // Adds a bar when there are top-down shares, which `share_of` gives by the metric's name.
 void add_topdown_bar(StackChart& chart, std::string label,

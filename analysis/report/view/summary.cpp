@@ -254,7 +254,8 @@ Document view_of(const Summary& summary, const ReportOptions& options) {
     }
     add_profile_sections(document, programs);
     add_summary_charts(document, programs);
-    document.notes = document_notes(summary.notes, options.quiet, programs.size() == 1 ? document.title : "");
+    document.notes =
+        document_notes(summary.notes, options.quiet, programs.size() == 1 ? programs.front().key : SeriesKey{});
     document.verdict = failure_verdict(programs);
     return document;
 }

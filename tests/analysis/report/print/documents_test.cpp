@@ -86,12 +86,24 @@ TEST(LatexReport, HasATablePerPairWithItsRatiosShaded) {
                                  "mcf-rio}", "instructions & 100 & 95 & 0.950"}));
 }
 
-TEST(LatexReport, CompilesWhateverTheNames) {
+TEST(LatexReport, OfEveryKindCompilesWhateverTheNamesAndWhenEmpty) {
     if (!is_installed("pdflatex")) {
         GTEST_SKIP() << "pdflatex is not installed";
     }
     const Sandbox sandbox;
-    for (const std::string& latex : hostile_reports(Format::latex)) {
+    std::vector<std::string> reports = hostile_reports(Format::latex);
+    StoredResults stored;
+    const Scaling no_scaling;
+    const Trend no_trend;
+    for (const Report report : std::initializer_list<Report>{&stored, &no_scaling, &no_trend}) {
+        reports.push_back(render(report, Format::latex));
+    }
+    for (const std::string& name : hostile_names()) {
+        stored.push_back({.machine = name, .commit = name});
+    }
+    reports.insert(reports.end(), {render(&stored, Format::latex), render_summary({}, Format::latex),
+                                   render_comparison({}, {}, Format::latex)});
+    for (const std::string& latex : reports) {
         sandbox.write("report.tex", latex);
         const Finished run = sandbox.shell("pdflatex -draftmode -halt-on-error -interaction=nonstopmode report.tex");
         EXPECT_EQ(run.status, 0) << run.out.substr(run.out.size() - std::min<std::size_t>(run.out.size(), 1500));
