@@ -34,7 +34,7 @@ constexpr std::string_view latex_preamble = R"(\documentclass[a4paper]{article}
 \raggedright
 )";
 constexpr std::size_t paper_width = 110; // in digits of the tables' type
-constexpr std::size_t widest_cell = 200;
+constexpr std::size_t widest_cell = 120;
 constexpr double digit_points = 4.25;
 
 std::string latex_for(const Glyph& glyph) {

@@ -7,6 +7,7 @@
 #include "analysis/verdict/compare.h"
 #include "tests/analysis/report/reports.h"
 
+#include <boost/algorithm/string/erase.hpp>
 #include <nlohmann/json.hpp>
 
 #include <set>
@@ -111,7 +112,7 @@ TEST(Names, ThatWouldReadAlikeEndInWhatDiffers) {
     const Result result = result_named(names, 1);
     EXPECT_EQ(ShortNames(names, 40)(names[1]), "std::__introsort_loop<…>(…) [double]");
     for (const Format format : formats_for_people) {
-        const std::string text = render_summary(result, format);
+        const std::string text = boost::erase_all_copy(render_summary(result, format), "\\allowbreak{}");
         EXPECT_TRUE(in_order(text, {"float", "double"}));
     }
 }
