@@ -85,7 +85,8 @@ TEST(Names, CommandNoLogOnStandardError) {
 
 TEST(Names, ReadBackFromCsvAndJson) {
     std::vector<std::string> names = commanding_names();
-    std::erase(names, " ::error::b"); // the table keeps no spaces around a name
+    std::erase(names, " ::error::b");   // the table keeps no spaces around a name,
+    std::erase(names, "\u00a0@SUM(1)"); // and has only one kind of space
     const Result result = result_named(names, 1);
     const Result read = read_result_text(render_summary(result, Format::csv, {.per_run = true}), "runs.csv", {});
     const auto rows = nlohmann::json::parse(render_summary(result, Format::json))["rows"];
