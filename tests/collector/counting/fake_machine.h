@@ -25,6 +25,8 @@ class FakeMachineTest : public testing::Test {
         Collector collector(options, host());
         result = collector.empty_result();
         measure(collector, workload, result, {});
+        // The fake's ticks are far longer than the real CPU time of `true`.
+        std::erase_if(result.notes, [](const Note& each) { return each.code == NoteCode("cpu-time-incomplete"); });
         derive(result);
         return result;
     }
