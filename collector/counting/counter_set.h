@@ -10,6 +10,7 @@ namespace pmubench {
 struct CounterGroup {
     std::vector<perf_event_attr> members;
     bool pinned = false; // keeps its counters while the others take turns
+    std::vector<Target> targets; // whose counts are added up; none for the task that its set follows
 };
 // The groups of one execution, in the order in which they are opened.
 using CounterPlan = std::vector<CounterGroup>;
@@ -27,11 +28,19 @@ class CounterSet {
 
     int error() const { return error_; } // the errno of the first event that did not open, or 0
     void set_enabled(bool enabled);
-    std::vector<Count> read() const; // in the order of the plan
+    std::vector<Count> read() const; // in the order of the plan, if all of it opened
 
   private:
+    struct Counter {
+        int descriptor;
+        std::size_t event; // its place in the plan
+        bool leads;
+    };
+    int open(const CounterGroup& group, const Target& target, Start start); // 0, or the errno
+
     Kernel& kernel_;
-    std::vector<int> descriptors_, leaders_;
+    std::vector<Counter> counters_;
+    std::size_t events_ = 0;
     int error_ = 0;
 };
 

@@ -22,7 +22,7 @@ int error_of_events(const CounterSet& counters) {
 
 // What the groups count in a moment of this thread's life; nothing when they do not open.
 std::vector<Count> trial_counts(Kernel& kernel, const CounterPlan& plan) {
-    CounterSet counters(kernel, plan, 0, CounterSet::Start::on_request);
+    CounterSet counters(kernel, plan);
     if (error_of_events(counters) != 0) {
         return {};
     }
@@ -75,7 +75,7 @@ bool runs_without_counting(const Host& host, const perf_event_attr& attr, const 
 }
 
 int opening_error(const Host& host, const CounterPlan& plan) {
-    return error_of_events(CounterSet(*host.kernel, plan, 0, CounterSet::Start::on_request));
+    return error_of_events(CounterSet(*host.kernel, plan));
 }
 
 double rotation_interval_seconds(const Host& host) {

@@ -26,7 +26,7 @@ Coverage read_coverage(const Descriptor& descriptor) {
 }
 
 Descriptor open_on_cpu(const Host& host, const perf_event_attr& attr, pid_t process, int cpu) {
-    const int descriptor = host.kernel->open(attr, process, cpu, -1);
+    const int descriptor = host.kernel->open(attr, {.task = process, .cpu = cpu}, -1);
     errno = descriptor < 0 ? -descriptor : 0;
     return Descriptor(std::max(descriptor, -1));
 }

@@ -20,7 +20,7 @@ constexpr std::uint64_t format_lost_samples = 1U << 4; // PERF_FORMAT_LOST, whic
 
 // 0, or the errno.
 int trial_open_error(const perf_event_attr& attr, const Host& host) {
-    const int descriptor = host.kernel->open(attr, 0, -1, -1);
+    const int descriptor = host.kernel->open(attr, {}, -1);
     if (descriptor < 0) {
         return -descriptor;
     }

@@ -37,13 +37,13 @@ concept PlainBytes = std::is_trivially_copyable_v<T>;
 template <class Wire, class Self> void wire_launch(Wire& wire, Self& launch) {
     auto& process = launch.process;
     wire.all(process.command, process.directory, process.input, process.environment, process.timeout,
-             process.show_output, process.capture_output, launch.executions, launch.plans, launch.cpus,
+             process.show_output, process.capture_output, launch.executions, launch.plans, launch.other_plan, launch.cpus,
              launch.regions.control, launch.regions.acknowledge, launch.no_aslr, launch.ignore_failure,
              launch.keep_orphans, launch.program, launch.observed);
 }
 
 template <class Wire, class Self> void wire_execution(Wire& wire, Self& execution) {
-    wire.all(execution.ending, execution.usage, execution.regions, execution.leftovers, execution.counts,
+    wire.all(execution.ending, execution.usage, execution.regions, execution.leftovers, execution.counts, execution.other_counts,
              execution.output.error_tail);
 }
 
@@ -58,7 +58,8 @@ struct WirePacker {
         one(text.size());
         bytes += text;
     }
-    void one(const CounterGroup& group) { all(group.members, group.pinned); }
+    void one(const CounterGroup& group) { all(group.members, group.pinned, group.targets); }
+    void one(const Target& target) { all(target.task, target.cpu, target.inherit, target.cgroup); }
     void one(const Labels& labels) {
         one(labels.size());
         for (const auto& label : labels) {
@@ -91,7 +92,8 @@ struct WireUnpacker {
         text = bytes.substr(0, length);
         bytes = bytes.substr(length);
     }
-    void one(CounterGroup& group) { all(group.members, group.pinned); }
+    void one(CounterGroup& group) { all(group.members, group.pinned, group.targets); }
+    void one(Target& target) { all(target.task, target.cpu, target.inherit, target.cgroup); }
     void one(Labels& labels) {
         for (std::size_t left = size(); left > 0; --left) {
             std::string key;

@@ -51,8 +51,8 @@ Execution Executor::execute() {
         await_event();
     }
     execution_.ending = *ending_;
-    if (counters_ && ending_->ended_by_itself()) {
-        execution_.counts = counters_->read();
+    if (ending_->ended_by_itself()) {
+        counters_.read_into(execution_);
     }
     if (regions_) {
         regions_->serve(); // a last mark that did not wait for its answer
@@ -90,7 +90,7 @@ void Executor::start() {
     }
     if (launch_.observed || launch_.regions.in_use()) {
         start_held(streams);
-    } else if (open_counters(0)) {
+    } else if (require(counters_.open(0), Ending::Step::open_counters)) {
         // They stay disabled in this process. The child inherits them, and its exec enables its copies.
         child_ = starter_.start(streams);
         require(child_ > 0, Ending::Step::create_process);
@@ -105,10 +105,10 @@ void Executor::start_held(const Streams& streams) {
     if (!require(child_ > 0, Ending::Step::create_process)) {
         return;
     }
-    bool ready = open_counters(child_);
+    bool ready = require(counters_.open(child_), Ending::Step::open_counters);
     if (ready && launch_.regions.in_use()) {
         regions_.emplace(launch_.regions, [this](bool inside) {
-            counters_->set_enabled(inside);
+            counters_.set_enabled(inside);
             ask_observer(inside ? Message::Kind::region_begin : Message::Kind::region_end);
         });
         ready = require(regions_->is_open(), Ending::Step::create_process);
@@ -116,13 +116,6 @@ void Executor::start_held(const Streams& streams) {
     if (!ready || !ask_observer(Message::Kind::held, std::to_string(child_))) {
         kill(child_, SIGKILL); // before the gate opens
     }
-}
-
-bool Executor::open_counters(pid_t task) {
-    counters_.emplace(state_.kernel, plan_, task,
-                      launch_.regions.in_use() ? CounterSet::Start::on_request : CounterSet::Start::on_exec);
-    errno = counters_->error();
-    return require(errno == 0, Ending::Step::open_counters);
 }
 
 bool Executor::ask_observer(Message::Kind kind, std::string_view body) {

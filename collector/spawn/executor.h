@@ -2,6 +2,7 @@
 
 #include "analysis/base/descriptor.h"
 #include "collector/spawn/child.h"
+#include "collector/spawn/execution_counters.h"
 #include "collector/spawn/output_pipe.h"
 #include "collector/spawn/region_control.h"
 
@@ -21,11 +22,11 @@ struct SpawnerState {
     bool take_signals() const;
 };
 
-// One execution, from opening its counters to ending what it left behind.
+// One execution, from its start to ending what it left behind. It tells the counters when, and knows nothing of what.
 class Executor {
   public:
-    Executor(SpawnerState& state, const Launch& launch, const ChildStarter& starter, const CounterPlan& plan)
-        : state_(state), launch_(launch), starter_(starter), plan_(plan) {}
+    Executor(SpawnerState& state, const Launch& launch, const ChildStarter& starter, ExecutionCounters& counters)
+        : state_(state), launch_(launch), starter_(starter), counters_(counters) {}
 
     Execution execute();
 
@@ -33,7 +34,6 @@ class Executor {
     // Each step leaves `ending_` set when the execution cannot go on.
     void start();
     void start_held(const Streams& streams);
-    bool open_counters(pid_t task);
     bool require(bool done, Ending::Step step);
     bool ask_observer(Message::Kind kind, std::string_view body = {});
     void await_event();
@@ -45,8 +45,7 @@ class Executor {
     SpawnerState& state_;
     const Launch& launch_;
     const ChildStarter& starter_;
-    const CounterPlan& plan_;
-    std::optional<CounterSet> counters_;
+    ExecutionCounters& counters_;
     std::optional<RegionControl> regions_;
     pid_t child_ = 0;
     Clock::time_point released_at_, stopped_at_;

@@ -17,6 +17,7 @@ struct Launch {
     Process process;
     std::size_t executions = 1;
     std::vector<CounterPlan> plans; // taken in turn; none when it is not measured
+    CounterPlan other_plan; // groups with targets of their own, counted while the command or its regions run
     std::optional<CpuSet> cpus;
     RegionPipes regions;
     bool no_aslr = false;
@@ -54,7 +55,7 @@ struct Execution {
     Usage usage;
     RegionTally regions;
     Leftovers leftovers = Leftovers::none;
-    std::vector<Count> counts; // in the order of its plan
+    std::vector<Count> counts, other_counts; // in the order of its plans
     ProcessOutput output;
 };
 

@@ -74,10 +74,15 @@ bool await_order(SpawnerState& state, pid_t parent) {
     return false;
 }
 
+Execution execute_counted(SpawnerState& state, const Launch& launch, const ChildStarter& starter, const CounterPlan& plan) {
+    ExecutionCounters counters(state.kernel, launch, plan);
+    return Executor(state, launch, starter, counters).execute();
+}
+
 // Goes through the motions with a program that does not exist, so that the pages needed for them are present.
 void rehearse_execution(SpawnerState& state) {
     const Launch launch;
-    Executor(state, launch, ChildStarter(launch, state.command_signal_mask, state.report), {}).execute();
+    execute_counted(state, launch, ChildStarter(launch, state.command_signal_mask, state.report), {});
 }
 
 std::string carry_out(SpawnerState& state, Footprint& footprint, const Launch& launch) {
@@ -90,7 +95,7 @@ std::string carry_out(SpawnerState& state, Footprint& footprint, const Launch& l
             footprint.keep_small([&state] { rehearse_execution(state); });
         }
         const CounterPlan& plan = is_measured ? launch.plans[index % launch.plans.size()] : no_counters;
-        const Execution execution = Executor(state, launch, starter, plan).execute();
+        const Execution execution = execute_counted(state, launch, starter, plan);
         append_execution(reply, execution);
         if (!launch.accepts(execution.ending)) {
             break;

@@ -49,7 +49,7 @@ FakeKernel::Group FakeKernel::group_of(int leader) {
     return group;
 }
 
-int FakeKernel::open(const perf_event_attr& attr, pid_t /*task*/, int /*cpu*/, int leader) {
+int FakeKernel::open(const perf_event_attr& attr, const Target& /*target*/, int leader) {
     if (paranoid >= 3 || (paranoid == 2 && attr.exclude_kernel == 0)) {
         return -EACCES;
     }

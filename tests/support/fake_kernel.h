@@ -34,7 +34,7 @@ class FakeKernel : public Kernel {
     // What an event counts in one tick of the command.
     std::function<std::uint64_t(std::uint64_t config, std::size_t tick)> rate = [](auto, auto) { return 100; };
 
-    int open(const perf_event_attr& attr, pid_t task, int cpu, int leader) override;
+    int open(const perf_event_attr& attr, const Target& target, int leader) override;
     void set_enabled(int descriptor, bool enabled) override;
     Count read(int descriptor) override;
     void close(int descriptor) override;
