@@ -98,6 +98,31 @@ TEST_F(Presets, TopdownOnZen) {
     EXPECT_EQ(topdown(with_cycles(300)), "30 10 20 35 5");
 }
 
+// The first and last models of each range in Linux's arch/x86/kernel/cpu/amd.c.
+TEST_F(Presets, EachAmdModelGetsItsGeneration) {
+    const auto generation = [this](int family, int model) {
+        machine.set_x86("AuthenticAMD", family, model);
+        EventDictionary dictionary(machine.root());
+        if (const std::optional<Definition> slots = dictionary.find_metric("total-slots")) {
+            return slots->info.formula == "8 * cycles" ? 5 : 4;
+        }
+        const std::optional<Event> fetches = dictionary.find_event("instruction-fetches");
+        return !fetches ? 0 : fetches->encodings.at(0).attr.config == 0x80 ? 2 : 3;
+    };
+    const std::vector<std::tuple<int, int, std::vector<int>>> models{
+        {0, 0x17, {0x00, 0x2f, 0x50, 0x5f}},
+        {2, 0x17, {0x30, 0x4f, 0x60, 0x7f, 0x90, 0x91, 0xa0, 0xaf}},
+        {3, 0x19, {0x00, 0x0f, 0x20, 0x30, 0x3f, 0x5f}},
+        {4, 0x19, {0x10, 0x1f, 0x60, 0xaf}},
+        {5, 0x1a, {0x00, 0x2f, 0x40, 0x4f, 0x60, 0x7f, 0xd0, 0xd7}},
+        {0, 0x1a, {0x50, 0x5f, 0x80, 0xaf, 0xc0, 0xcf, 0xd8, 0xef}}};
+    for (const auto& [zen, family, ends] : models) {
+        for (const int model : ends) {
+            EXPECT_EQ(generation(family, model), zen) << family << ' ' << model;
+        }
+    }
+}
+
 TEST_F(Presets, TopdownOnNeoverse) {
     // Of 4000 slots half stall, and four in five operations retire.
     const auto with = [](Counts more) {
