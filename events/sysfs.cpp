@@ -5,6 +5,7 @@
 #include "analysis/base/text.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -82,6 +83,30 @@ std::optional<std::string> Pmu::event_terms(std::string_view event, std::string_
     return terms ? terms : read(lower_case(event));
 }
 
+bool Pmu::omits_common_event(const perf_event_attr& attr) const {
+    // What Linux's arm_pmuv3 driver has a name for.
+    static constexpr std::array<std::pair<std::uint64_t, std::uint64_t>, 9> named{{{0x01, 0x1d},
+                                                                                   {0x1f, 0x3f},
+                                                                                   {0x4000, 0x4006},
+                                                                                   {0x4009, 0x400c},
+                                                                                   {0x400e, 0x400e},
+                                                                                   {0x4010, 0x4013},
+                                                                                   {0x4018, 0x401b},
+                                                                                   {0x4020, 0x4022},
+                                                                                   {0x4024, 0x4026}}};
+    const std::uint64_t code = attr.config & 0xffff;
+    if (!name.starts_with("armv") || name.starts_with("armv7") || (attr.type != type && attr.type != PERF_TYPE_RAW) ||
+        std::ranges::none_of(named,
+                             [code](const auto& range) { return range.first <= code && code <= range.second; })) {
+        return false;
+    }
+    const std::vector<std::string> listed = event_names();
+    return !listed.empty() && std::ranges::none_of(listed, [&](const std::string& event) {
+        const std::string terms = event_terms(event).value_or("");
+        return parse_code(terms.substr(terms.find('=') + 1)) == code; // "event=0x0011"
+    });
+}
+
 bool Pmu::set_term(perf_event_attr& attr, std::string_view term, std::uint64_t value) const {
     if (__u64* whole = config_field(attr, term)) {
         *whole = value;
@@ -104,7 +129,8 @@ std::vector<std::string> Pmu::term_names() const {
 std::optional<Pmu> EventSources::find(std::string_view name) const {
     const std::string folder = root_ + event_source_folder + std::string(name);
     const auto type = parse_code(is_entry_name(name) ? read_setting(folder + "/type").value_or("") : "");
-    if (!type) {
+    // A core type whose CPUs are all offline stays listed, but refuses every event with ENOMEM.
+    if (!type || read_setting(folder + "/cpus") == "") {
         return std::nullopt;
     }
     return Pmu{std::string(name), folder, static_cast<std::uint32_t>(*type)};

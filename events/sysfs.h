@@ -16,6 +16,8 @@ struct Pmu {
     std::vector<std::string> event_names() const;
     // The terms that a named event stands for. With a suffix such as ".scale", that property of it.
     std::optional<std::string> event_terms(std::string_view event, std::string_view suffix = "") const;
+    // Whether this is an Arm core that would list the event if it had it, and does not. It opens it all the same.
+    bool omits_common_event(const perf_event_attr& attr) const;
     // Puts the value into the bits that the PMU's format gives for the term. False when it has no such term.
     bool set_term(perf_event_attr& attr, std::string_view term, std::uint64_t value) const;
     std::vector<std::string> term_names() const;
@@ -26,7 +28,7 @@ class EventSources {
   public:
     explicit EventSources(std::string root) : root_(std::move(root)) {}
 
-    std::optional<Pmu> find(std::string_view name) const;
+    std::optional<Pmu> find(std::string_view name) const; // nothing for a core type that is offline
     std::vector<Pmu> all() const;
     const std::vector<Pmu>& cores(); // one per core type
     bool is_hybrid() { return cores().size() > 1; }

@@ -9,7 +9,7 @@ namespace pmubench {
 // Events that the PMU counts together or not at all, the leader first.
 struct CounterGroup {
     std::vector<perf_event_attr> members;
-    bool pinned = false; // keeps its counters while the others take turns
+    bool pinned = false;         // keeps its counters while the others take turns
     std::vector<Target> targets; // whose counts are added up; none for the task that its set follows
 };
 // The groups of one execution, in the order in which they are opened.

@@ -78,7 +78,7 @@ class EventNoteWriter {
             return fmt::format("this machine has no hardware counters, as in most virtual machines; {}", no_pmu_remedy);
         }
         if (counted.error == stuck_at_zero) {
-            return "its counter stays at 0, as under some hypervisors";
+            return "its counter stays at 0: the CPU lacks it, or a hypervisor withholds it";
         }
         return fmt::format("this machine does not support it{}; `pmubench events` lists what works here",
                            counted.error == ENOENT ? "" : fmt::format(" ({})", std::strerror(counted.error)));

@@ -1,5 +1,6 @@
 #include "collector/counting/probe.h"
 
+#include "collector/counting/common_events.h"
 #include "collector/counting/trial.h"
 #include "events/encoder.h"
 
@@ -26,13 +27,17 @@ bool happens_only_in_kernel(const perf_event_attr& attr) {
              attr.config == PERF_COUNT_SW_CGROUP_SWITCHES));
 }
 
-// Some hypervisors offer counters that never move. Only an event that all code causes can show that.
-bool is_stuck_at_zero(const Encoding& encoding, const Host& host) {
-    const perf_event_attr& attr = encoding.attr;
-    const std::uint64_t code = attr.config & PERF_HW_EVENT_MASK;
-    const bool always_happens = code == PERF_COUNT_HW_CPU_CYCLES || code == PERF_COUNT_HW_INSTRUCTIONS ||
-                                code == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
-    return attr.type == PERF_TYPE_HARDWARE && always_happens && attr.exclude_user == 0 && attr.exclude_host == 0 &&
+// Some hypervisors offer counters that never move, or only a few that do. A 0 shows that only for an event that was
+// caused, or that the CPU disowns; an older kernel may not know that it has it, so that one is tried too.
+bool is_stuck_at_zero(const Event& event, const Encoding& encoding, const Host& host) {
+    perf_event_attr attr = for_user_space(encoding.attr); // whichever levels are wanted, only this one can be moved
+    attr.exclude_user = 0;
+    attr.exclude_host = 0;
+    const auto is_disowned = [&] {
+        EventSources sources(host.root);
+        return std::ranges::any_of(sources.cores(), [&](const Pmu& core) { return core.omits_common_event(attr); });
+    };
+    return event.needs_counter && (is_common_event(event.name, attr) || is_disowned()) &&
            runs_without_counting(host, attr, encoding.pmu);
 }
 
@@ -51,10 +56,10 @@ std::vector<perf_event_attr> leading_part(const Probe& leader, const Encoding& m
 }
 
 // 0, or the errno. The encoding is left in the form that opens.
-int try_encoding(Encoding& encoding, const Host& host, const Probe& leader) {
+int try_encoding(const Event& event, Encoding& encoding, const Host& host, const Probe& leader) {
     const int error = try_opening(host, {encoding.attr});
     if (error != EINVAL && error != EOPNOTSUPP) {
-        return error == 0 && is_stuck_at_zero(encoding, host) ? stuck_at_zero : error;
+        return error == 0 && is_stuck_at_zero(event, encoding, host) ? stuck_at_zero : error;
     }
     std::vector<perf_event_attr> group = leading_part(leader, encoding);
     group.push_back(encoding.attr);
@@ -72,7 +77,7 @@ Probe probe_as(const Event& event, const Host& host, const Probe& leader, bool n
         if (narrowed) {
             encoding.attr = for_user_space(encoding.attr);
         }
-        const int error = try_encoding(encoding, host, leader);
+        const int error = try_encoding(event, encoding, host, leader);
         if (error == 0) {
             probe.encodings.push_back(encoding);
         } else if (!is_refusal(probe.error)) {

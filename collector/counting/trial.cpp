@@ -3,6 +3,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
 #include "analysis/base/text.h"
+#include "collector/counting/common_events.h"
 #include "events/sysfs.h"
 
 #include <algorithm>
@@ -20,8 +21,14 @@ int error_of_events(const CounterSet& counters) {
     return counters.error();
 }
 
-// What the groups count in a moment of this thread's life; nothing when they do not open.
-std::vector<Count> trial_counts(Kernel& kernel, const CounterPlan& plan) {
+// Groups that fit run from the moment they are enabled. Should a rotation come between, each has lost some time.
+bool ran_throughout(const Count& count) {
+    return count.running_ns > 0 && count.running_ns >= count.enabled_ns - count.enabled_ns / 20;
+}
+
+// What the groups count in a moment of this thread's life; nothing when they do not open. With `provoke`, the first
+// event gets something to count if it has not moved by then.
+std::vector<Count> trial_counts(Kernel& kernel, const CounterPlan& plan, bool provoke) {
     CounterSet counters(kernel, plan);
     if (error_of_events(counters) != 0) {
         return {};
@@ -35,14 +42,18 @@ std::vector<Count> trial_counts(Kernel& kernel, const CounterPlan& plan) {
             break;
         }
     }
+    for (int attempt = 0; provoke && attempt < 2 && counts.front().value == 0; ++attempt) {
+        cause_common_events();
+        counts = counters.read();
+    }
     return counts;
 }
 
 // The same on one core type of a hybrid CPU. Nothing when this process may use none of its cores.
 std::optional<std::vector<Count>> trial_counts_on(const std::string& core_type, const Host& host,
-                                                  const CounterPlan& plan) {
+                                                  const CounterPlan& plan, bool provoke = false) {
     if (core_type.empty()) {
-        return trial_counts(*host.kernel, plan);
+        return trial_counts(*host.kernel, plan, provoke);
     }
     const std::optional<Pmu> pmu = EventSources(host.root).find(core_type);
     const std::string cpus = pmu ? read_setting(pmu->folder + "/cpus").value_or("") : "";
@@ -50,7 +61,7 @@ std::optional<std::vector<Count>> trial_counts_on(const std::string& core_type, 
     if (!before) {
         return std::nullopt;
     }
-    std::vector<Count> counts = trial_counts(*host.kernel, plan);
+    std::vector<Count> counts = trial_counts(*host.kernel, plan, provoke);
     host.kernel->move_to(*before);
     return counts;
 }
@@ -63,15 +74,13 @@ bool counted_at_once(const Host& host, const CounterPlan& plan, const std::strin
         // The command cannot run on these cores either, so all that matters is that the groups open.
         return opening_error(host, plan) == 0;
     }
-    // Groups that fit run from the moment they are enabled. Should a rotation come between, each has lost some time.
-    return !counts->empty() && std::all_of(counts->begin(), counts->end(), [](const Count& count) {
-        return count.running_ns > 0 && count.running_ns >= count.enabled_ns - count.enabled_ns / 20;
-    });
+    return !counts->empty() && std::all_of(counts->begin(), counts->end(), ran_throughout);
 }
 
 bool runs_without_counting(const Host& host, const perf_event_attr& attr, const std::string& core_type) {
-    const std::optional<std::vector<Count>> counts = trial_counts_on(core_type, host, {{{attr}}});
-    return counts && !counts->empty() && counts->front().running_ns > 0 && counts->front().value == 0;
+    const std::optional<std::vector<Count>> counts = trial_counts_on(core_type, host, {{{attr}}}, true);
+    // One that had to share its counter may have missed its cause.
+    return counts && !counts->empty() && counts->front().value == 0 && ran_throughout(counts->front());
 }
 
 int opening_error(const Host& host, const CounterPlan& plan) {

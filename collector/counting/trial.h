@@ -9,7 +9,7 @@ namespace pmubench {
 // `core_type` names the PMU of a hybrid CPU, on whose cores the trial then takes place.
 bool counted_at_once(const Host& host, const CounterPlan& plan, const std::string& core_type);
 
-// Whether the event gets a counter and yet reads 0 after a few instructions of user space.
+// Whether the event gets a counter and yet reads 0 after `cause_common_events`.
 bool runs_without_counting(const Host& host, const perf_event_attr& attr, const std::string& core_type);
 
 // 0 if these groups open, else the errno. Running out of descriptors or memory says nothing of them, and is an error.

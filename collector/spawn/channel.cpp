@@ -37,14 +37,14 @@ concept PlainBytes = std::is_trivially_copyable_v<T>;
 template <class Wire, class Self> void wire_launch(Wire& wire, Self& launch) {
     auto& process = launch.process;
     wire.all(process.command, process.directory, process.input, process.environment, process.timeout,
-             process.show_output, process.capture_output, launch.executions, launch.plans, launch.other_plan, launch.cpus,
-             launch.regions.control, launch.regions.acknowledge, launch.no_aslr, launch.ignore_failure,
+             process.show_output, process.capture_output, launch.executions, launch.plans, launch.other_plan,
+             launch.cpus, launch.regions.control, launch.regions.acknowledge, launch.no_aslr, launch.ignore_failure,
              launch.keep_orphans, launch.program, launch.observed);
 }
 
 template <class Wire, class Self> void wire_execution(Wire& wire, Self& execution) {
-    wire.all(execution.ending, execution.usage, execution.regions, execution.leftovers, execution.counts, execution.other_counts,
-             execution.output.error_tail);
+    wire.all(execution.ending, execution.usage, execution.regions, execution.leftovers, execution.counts,
+             execution.other_counts, execution.output.error_tail);
 }
 
 struct WirePacker {

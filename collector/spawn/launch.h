@@ -17,7 +17,7 @@ struct Launch {
     Process process;
     std::size_t executions = 1;
     std::vector<CounterPlan> plans; // taken in turn; none when it is not measured
-    CounterPlan other_plan; // groups with targets of their own, counted while the command or its regions run
+    CounterPlan other_plan;         // groups with targets of their own, counted while the command or its regions run
     std::optional<CpuSet> cpus;
     RegionPipes regions;
     bool no_aslr = false;

@@ -74,7 +74,8 @@ bool await_order(SpawnerState& state, pid_t parent) {
     return false;
 }
 
-Execution execute_counted(SpawnerState& state, const Launch& launch, const ChildStarter& starter, const CounterPlan& plan) {
+Execution execute_counted(SpawnerState& state, const Launch& launch, const ChildStarter& starter,
+                          const CounterPlan& plan) {
     ExecutionCounters counters(state.kernel, launch, plan);
     return Executor(state, launch, starter, counters).execute();
 }

@@ -22,7 +22,8 @@ class LinuxKernel final : public Kernel {
         }
         perf_event_attr sized = attr; // the kernel writes to it when it fails with E2BIG
         sized.size = sizeof sized;
-        const long descriptor = syscall(SYS_perf_event_open, &sized, of_cgroup ? cgroup.get() : target.task, target.cpu, leader, PERF_FLAG_FD_CLOEXEC | (of_cgroup ? PERF_FLAG_PID_CGROUP : 0));
+        const long descriptor = syscall(SYS_perf_event_open, &sized, of_cgroup ? cgroup.get() : target.task, target.cpu,
+                                        leader, PERF_FLAG_FD_CLOEXEC | (of_cgroup ? PERF_FLAG_PID_CGROUP : 0));
         return descriptor < 0 ? -errno : static_cast<int>(descriptor);
     }
 

@@ -169,6 +169,17 @@ TEST_F(GuestPmu, SysfsNamesVendorNamesAndTracepointsCount) {
     EXPECT_EQ(report.row("sched:sched_process_fork")["mean"].number(), 2);
 }
 
+TEST_F(GuestPmu, ACommonEventThatTheCpuLacksIsUnsupported) {
+    const auto results = outcomes({run("-r 1 -e r03,armv8_pmuv3/event=4/u,r08,rc2", "true")});
+    const Json& report = results[0].report;
+    EXPECT_EQ(results[0].status, 3);
+    EXPECT_EQ(report.row("r03")["missing"].text(), "unsupported");
+    EXPECT_EQ(report.row("armv8_pmuv3/event=4/u")["missing"].text(), "unsupported");
+    EXPECT_GT(report.row("r08")["mean"].number(), 10'000);
+    EXPECT_EQ(report.row("rc2")["mean"].number(), 0) << "the folder never lists it";
+    EXPECT_EQ(report.count_notes("cpu-time-incomplete"), 0U);
+}
+
 TEST_F(GuestPmu, EventsAndDoctorSeeThePmu) {
     const auto results = outcomes({"pmubench events --format json", "pmubench doctor --format json",
                                    as_nobody(2, "pmubench events ipc --format json")});

@@ -1,5 +1,7 @@
 #include "tests/support/fake_kernel.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <string>
@@ -13,6 +15,12 @@ bool is_fake_software(const perf_event_attr& attr) {
 }
 std::uint64_t fake_event_code(const perf_event_attr& attr) {
     return attr.config & 0xffffffff;
+}
+
+long faults_of_caller() {
+    rusage used{};
+    getrusage(RUSAGE_THREAD, &used);
+    return used.ru_minflt;
 }
 
 } // namespace
@@ -80,11 +88,17 @@ int FakeKernel::open(const perf_event_attr& attr, const Target& /*target*/, int 
 
 void FakeKernel::set_enabled(int descriptor, bool enabled) {
     counters_.at(descriptor).due |= enabled;
+    counters_.at(descriptor).faults_when_enabled = faults_of_caller();
 }
 
 Count FakeKernel::read(int descriptor) {
     play();
-    return counters_.at(descriptor).count;
+    const Counter& counter = counters_.at(descriptor);
+    const bool lacks_cause =
+        needs_cause && counter.attr.enable_on_exec == 0 && faults_of_caller() < counter.faults_when_enabled + 50;
+    Count count = counter.count;
+    count.value = lacks_cause || (is_dead && is_dead(counter.attr)) ? 0 : count.value;
+    return count;
 }
 
 void FakeKernel::close(int descriptor) {

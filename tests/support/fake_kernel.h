@@ -30,6 +30,8 @@ class FakeKernel : public Kernel {
     std::optional<std::size_t> evict_pinned_at; // the tick at which another program takes the pinned events' counters
     std::optional<int> paranoid;                // of an ordinary user; none for root
     std::function<int(const perf_event_attr&, bool in_group)> refuse; // an errno, or 0
+    std::function<bool(const perf_event_attr&)> is_dead;              // it opens, runs and reads 0
+    bool needs_cause = false; // a trial reads 0 until the caller has touched fresh pages
     std::size_t most_descriptors = 1000;
     // What an event counts in one tick of the command.
     std::function<std::uint64_t(std::uint64_t config, std::size_t tick)> rate = [](auto, auto) { return 100; };
@@ -48,6 +50,7 @@ class FakeKernel : public Kernel {
         int leader;
         bool due = false; // enabled, and its time has not been played yet
         Count count;
+        long faults_when_enabled = 0;
     };
     using Group = std::vector<Counter*>;
 

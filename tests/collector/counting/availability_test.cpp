@@ -101,10 +101,69 @@ TEST_F(Availability, CountersThatNeverMoveAreNoPmu) {
     EXPECT_EQ(of("page-faults").mean, 0);
 
     kernel.rate = [](std::uint64_t code, std::size_t) { return code == PERF_COUNT_HW_CPU_CYCLES ? 100 : 0; };
-    run("branches,cache-misses,instructions:k");
+    run("branches,cache-misses,instructions:k,r101");
     EXPECT_TRUE(contains(note("event-unavailable"), "branches cannot be counted: its counter stays at 0"));
-    EXPECT_EQ(of("cache-misses").mean, 0);
-    EXPECT_EQ(of("instructions:k").mean, 0);
+    EXPECT_EQ(of("cache-misses").missing, Missing::unsupported);
+    EXPECT_EQ(of("instructions:k").missing, Missing::unsupported);
+    EXPECT_EQ(of("r101").mean, 0);
+}
+
+TEST_F(Availability, ASmallGuestLosesItsDeadEventsButNoRareOne) {
+    kernel.is_dead = [](const perf_event_attr& attr) {
+        return attr.type != PERF_TYPE_HARDWARE || attr.config > PERF_COUNT_HW_INSTRUCTIONS;
+    };
+    run();
+    EXPECT_EQ(of("ipc").mean, 1);
+    EXPECT_TRUE(contains(note("events-unsupported"), "cache-references"));
+    EXPECT_FALSE(has_column("cache-misses"));
+    EXPECT_FALSE(measuring_failed(result));
+
+    run("cache-references,L1-dcache-loads,LLC-load-misses:u,node-load-misses,iTLB-load-misses,major-faults");
+    for (const char* dead : {"cache-references", "L1-dcache-loads", "LLC-load-misses:u"}) {
+        EXPECT_EQ(of(dead).missing, Missing::unsupported) << dead;
+    }
+    for (const char* rare : {"node-load-misses", "iTLB-load-misses", "major-faults"}) {
+        EXPECT_EQ(of(rare).mean, 0) << rare;
+    }
+}
+
+TEST_F(Availability, AnEventThatMovesOnlyWhenCausedWorks) {
+    kernel.needs_cause = true;
+    run("cache-misses");
+    EXPECT_EQ(of("cache-misses").mean, 1200);
+}
+
+TEST_F(Availability, ArmListsTheCommonEventsThatItHas) {
+    set_pmu_file("armv8_pmuv3_0/type", "4");
+    set_pmu_file("armv8_pmuv3_0/cpus", "0");
+    set_pmu_file("armv8_pmuv3_0/events/inst_retired", "event=0x0008");
+    set_pmu_file("armv8_pmuv3_0/events/memory_error", "event=0x001a");
+    kernel.rate = [](std::uint64_t code, std::size_t) { return code == 0 || code == 0x3a ? 100 : 0; };
+    run("r03,r4005,r1a,r3a,rc2,r8162");
+    EXPECT_EQ(of("r03").missing, Missing::unsupported);
+    EXPECT_EQ(of("r4005").missing, Missing::unsupported);
+    EXPECT_EQ(of("r1a").mean, 0) << "listed, and rare";
+    EXPECT_EQ(of("r3a").mean, 1200) << "unknown to an old kernel";
+    EXPECT_EQ(of("rc2").mean, 0) << "never listed";
+    EXPECT_EQ(of("r8162").mean, 0);
+}
+
+TEST_F(Availability, OfflineEfficiencyCoresAreIgnored) {
+    set_pmu_file("cpu_core/type", "4");
+    set_pmu_file("cpu_core/cpus", "0-7");
+    set_pmu_file("cpu_atom/type", "10");
+    set_pmu_file("cpu_atom/cpus", "");
+    kernel.cores.push_back({.type = 10, .cpu = 8, .ticks = 0});
+    kernel.refuse = [](const perf_event_attr& attr, bool) {
+        return attr.type == 10 || attr.config >> 32 == 10 ? ENOMEM : 0;
+    };
+    run("cycles,r101,cpu_core/instructions/");
+    for (const char* event : {"cycles", "r101", "cpu_core/instructions/"}) {
+        EXPECT_EQ(of(event).mean, 1200) << event;
+    }
+    EXPECT_TRUE(result.notes.empty());
+    run("cpu_atom/cycles/");
+    EXPECT_EQ(of("cpu_atom/cycles/").missing, Missing::unsupported);
 }
 
 TEST_F(Availability, ADriverMayInsistOnLeavingOutGuests) {

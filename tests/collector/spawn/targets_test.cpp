@@ -23,8 +23,8 @@ class OtherTargets : public testing::Test {
 
     // For each request it touches that many pages, in a child.
     pid_t start_server() {
-        servers.run({.process = script("(while read n < request; do " + touch +
-                                       " $n; echo > answer; done) & echo $! > pid")});
+        servers.run(
+            {.process = script("(while read n < request; do " + touch + " $n; echo > answer; done) & echo $! > pid")});
         return std::stoi(sandbox.read("pid"));
     }
 
@@ -88,7 +88,8 @@ TEST_F(OtherTargets, ACpuCountsWhoeverRunsOnIt) {
     }
     const pid_t server = start_server();
     ASSERT_EQ(sandbox.run({"taskset", "-pc", std::to_string(cpu), std::to_string(server)}).status, 0);
-    const Execution execution = Spawner().run(counting(ask(20000), {{{.task = -1, .cpu = cpu}}, {{.task = server, .cpu = cpu}}})).front();
+    const Execution execution =
+        Spawner().run(counting(ask(20000), {{{.task = -1, .cpu = cpu}}, {{.task = server, .cpu = cpu}}})).front();
     EXPECT_LT(faults(execution.counts), 300);
     EXPECT_NEAR(faults(execution.other_counts, 1), 20150, 150);
     EXPECT_GE(faults(execution.other_counts, 0), 20000);
