@@ -33,6 +33,7 @@ struct ComparisonRow {
     Better better = Better::lower;
     bool share = false; // a part of a whole, which people read as a percentage
     bool gated = false;
+    bool doubted = false;             // inconclusive as its figures cannot be trusted, which more runs would not cure
     bool skipped = false;             // a change that is not flagged, for the reason in the remark
     std::optional<bool> code_changed; // for a function whose hash is known on both sides
     Basis basis = Basis::separate;
@@ -65,6 +66,7 @@ struct GateOptions {
     std::map<std::string, std::string> min_change_units; // where one was typed
     std::vector<std::string> selection;
     bool allow_inconclusive = false;
+    bool fail_on_change = false;        // a gated metric without a direction fails either way
     bool filtered = false;              // by --include, so that a side's only benchmark may be one of many
     std::optional<double> max_overhead; // a factor
     Variability variability;            // by benchmark and function; the function is empty for the whole program

@@ -111,7 +111,7 @@ bool judge_function(ComparisonRow& row, const SeriesPair& pair, const SideSample
     judge_function_change(row,
                           row.basis == Basis::paired
                               ? paired_function_error(baseline, candidate, pairs)
-                              : separate_function_error(baseline, candidate, judging.policy.drifts(row.metric)),
+                              : separate_function_error(baseline, candidate, judging.policy.info(row.metric).drifts),
                           limits, pair.standing);
     if (pair.standing.unlike && row.verdict != Verdict::unchanged) {
         row.verdict = Verdict::inconclusive;

@@ -41,24 +41,59 @@ std::map<std::string, double> geometric_means(const Comparison& comparison, cons
     return means;
 }
 
-// A gate that compared nothing has shown nothing, and must not pass.
+bool is_judged_figure(const ComparisonRow& row) {
+    return row.gated && row.basis != Basis::status && row.verdict != Verdict::added;
+}
+
+// A gate that compared nothing has shown nothing, and must not pass. States alone will do where there is no figure.
 void require_evidence(Comparison& comparison, const GateOptions& options) {
-    const auto is_compared = [](const ComparisonRow& row) { return row.verdict != Verdict::added; };
     const auto complain = [&](std::string message, const std::string& metric) {
         comparison.notes.push_back({.code = "nothing-compared", .message = std::move(message), .metric = metric});
-        comparison.outcome = Outcome::inconclusive;
     };
-    if (std::ranges::none_of(comparison.rows, is_compared)) {
+    const auto any_row = [&](const auto& test) { return std::ranges::any_of(comparison.rows, test); };
+    if (!any_row([](const ComparisonRow& row) { return row.verdict != Verdict::added; })) {
         complain("the two sides have nothing in common", "");
         return;
     }
     for (const std::string& gate : options.gates) {
         const auto is_evidence = [&](const ComparisonRow& row) {
-            return is_compared(row) && names_metric(gate, row.metric);
+            return row.gated && row.verdict != Verdict::added && names_metric(gate, row.metric);
         };
-        if (std::ranges::none_of(comparison.rows, is_evidence)) {
-            complain(fmt::format("{} is gated, but no benchmark has it on both sides", gate), gate);
+        if (!any_row(is_evidence)) {
+            complain(fmt::format("{} is gated, but no benchmark has a usable value on both sides", gate), gate);
         }
+    }
+    if (!options.gates.empty() || comparison.overhead || any_row(is_judged_figure)) {
+        return;
+    }
+    if (any_row([](const ComparisonRow& row) { return row.verdict == Verdict::improved && row.candidate.state; })) {
+        return; // what failed before has no figures to be compared with
+    }
+    if (any_row([](const ComparisonRow& row) { return row.basis != Basis::status; })) {
+        complain("no gated metric has a usable value on both sides; --gate names one", "");
+    } else if (!any_row([](const ComparisonRow& row) { return row.candidate.state == State::pass; })) {
+        complain("nothing succeeded on either side", "");
+    }
+}
+
+bool is_unjudged(std::span<const ComparisonRow> rows) {
+    const auto is_compared_figure = [](const ComparisonRow& row) {
+        return row.basis != Basis::status && row.verdict != Verdict::added;
+    };
+    return !rows.front().key->is_function() && std::ranges::any_of(rows, is_compared_figure) &&
+           std::ranges::none_of(rows, is_judged_figure) &&
+           std::ranges::all_of(rows, [](const ComparisonRow& row) { return outcome_of(row) == Outcome::passed; });
+}
+
+void note_unjudged(Comparison& comparison) {
+    for (auto first = comparison.rows.begin(); first != comparison.rows.end();) {
+        const auto end = std::find_if(first, comparison.rows.end(),
+                                      [&](const ComparisonRow& row) { return row.key != first->key; });
+        if (is_unjudged({first, end})) {
+            comparison.notes.push_back(note_on(*first->key, "not-judged",
+                                               "not judged, as no gated metric has a usable value on both sides"));
+        }
+        first = end;
     }
 }
 
@@ -102,11 +137,21 @@ void excuse_faster_instructions(std::span<ComparisonRow> rows, const GatePolicy&
 
 void conclude(Comparison& comparison, const GateOptions& options, bool needs_evidence) {
     comparison.geomean = geometric_means(comparison, options);
-    for (const ComparisonRow& row : comparison.rows) {
+    for (ComparisonRow& row : comparison.rows) {
+        if (options.fail_on_change && row.gated && row.verdict == Verdict::changed) {
+            row.verdict = Verdict::regressed;
+            row.remark = "a change either way fails under --fail-on-change";
+        }
         comparison.outcome = worse_of(comparison.outcome, outcome_of(row));
     }
     if (needs_evidence && comparison.outcome == Outcome::passed) {
         require_evidence(comparison, options);
+    }
+    if (is_incomplete(comparison.notes)) {
+        comparison.outcome = worse_of(comparison.outcome, Outcome::inconclusive);
+    }
+    if (!comparison.overhead || !options.gates.empty()) {
+        note_unjudged(comparison);
     }
     std::erase_if(comparison.rows, [&](const ComparisonRow& row) {
         return !is_selected(options.selection, row.metric) && outcome_of(row) == Outcome::passed &&

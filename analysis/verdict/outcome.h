@@ -16,7 +16,7 @@ void excuse_faster_instructions(std::span<ComparisonRow> rows, const GatePolicy&
 
 // The last step of every comparison. Works out the geometric means, worsens the outcome by each row, and drops the
 // rows that --select does not show, other than those that the gate does not pass. With `needs_evidence`, a gate that
-// compared nothing is inconclusive.
+// compared nothing is inconclusive; so is any gate whose notes say that something planned is missing.
 void conclude(Comparison& comparison, const GateOptions& options, bool needs_evidence = true);
 
 } // namespace pmubench

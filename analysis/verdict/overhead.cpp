@@ -33,7 +33,8 @@ bool is_additive(const ComparisonRow& row) {
 
 Column factor_column(const ComparisonRow& row) {
     Column column(row.metric);
-    if (!row.ratio) {
+    if (row.doubted) {
+        column.add(Reading::absent(Missing::not_counted));
         return column;
     }
     const std::vector<double> logs = pair_runs(*row.baseline.column, *row.candidate.column).log_ratios();
@@ -92,8 +93,7 @@ void limit_overhead(Comparison& comparison, const GateOptions& options) {
     const double limit = *options.max_overhead;
     for (ComparisonRow& row : comparison.rows) {
         const bool limited = options.gates.empty() ? row.metric == metrics::wall_time : row.gated;
-        const bool doubted = row.verdict == Verdict::inconclusive && !row.confidence;
-        if (!limited || !row.ratio || doubted || row.key->is_function()) {
+        if (!limited || !row.ratio || row.doubted || row.key->is_function()) {
             continue;
         }
         const double low = row.low.value_or(*row.ratio);
@@ -129,7 +129,7 @@ Result overhead_factors(const Result& result) {
         if (row.candidate.state) {
             const bool failed = row.baseline.state == State::fail;
             factors.series.back().column(row.metric).add(Reading::of(failed ? State::fail : *row.candidate.state));
-        } else if (row.ratio) {
+        } else if (row.ratio || row.doubted) {
             factors.series.back().columns.push_back(factor_column(row));
             info = {.unit = units::ratio, .better = info.better, .gated = info.gated, .exact = info.exact};
         } else {

@@ -151,20 +151,25 @@ void PairedJudge::judge_typical_run() {
 // Ranks do not see a change that strikes one run in ten, but the total does.
 void PairedJudge::judge_total() {
     const Estimate total = total_change(change_alpha());
+    const double typical = row_.ratio ? std::log(*row_.ratio) : 0;
+    const bool opposed = side_of(typical, threshold_) * side_of(total.centre, threshold_) < 0;
     if (pairs_.size() >= pairs_for_totals && is_beyond(total.centre, threshold_) && total.excludes_zero()) {
-        if (row_.verdict != verdict_of_change(total.centre, row_.better)) {
+        if (opposed && row_.verdict != Verdict::inconclusive) {
+            record_disagreement(row_, total.centre, typical);
+        } else if (row_.verdict != verdict_of_change(total.centre, row_.better)) {
             settle(total);
             row_.remark = "by the total over all runs; not every run shows it";
         }
         return;
     }
-    const bool doubtful = last_ ? is_beyond(total.centre, 2 * threshold_)
-                                : is_beyond(total.centre, threshold_) || pairs_.size() < pairs_for_unchanged;
-    if (row_.verdict == Verdict::unchanged && doubtful) {
-        row_.verdict = Verdict::inconclusive;
+    // Most runs being slower is a regression, whatever a stall did to the baseline's total.
+    const bool doubtful = row_.verdict == Verdict::improved ? opposed
+                          : row_.verdict != Verdict::unchanged ? false
+                          : last_ ? is_beyond(total.centre, 2 * threshold_)
+                                  : is_beyond(total.centre, threshold_) || pairs_.size() < pairs_for_unchanged;
+    if (doubtful) {
         record_estimate(row_, total);
-        row_.remark = fmt::format("most runs are alike, but not the totals; --runs {} may settle it",
-                                  std::max(2 * pairs_.size(), paired_looks.back()));
+        record_disagreement(row_, total.centre, typical);
     }
 }
 
@@ -192,14 +197,16 @@ void judge_paired(ComparisonRow& row, const Pairs& pairs, const Limits& limits, 
     }
     judge.judge_typical_run();
     judge.judge_total();
-    if (is_below_minimum(*row.difference, limits.min_change)) {
+    const double typical_difference = median_of(pairs.candidate) - median_of(pairs.baseline);
+    if (is_below_minimum(*row.difference, limits.min_change) &&
+        is_below_minimum(typical_difference, limits.min_change)) {
         row.verdict = Verdict::unchanged;
         row.remark.clear();
     }
 }
 
 bool may_yet_settle(const ComparisonRow& row) {
-    return row.verdict == Verdict::inconclusive && row.basis == Basis::paired && (row.confidence || !row.ratio);
+    return row.verdict == Verdict::inconclusive && row.basis == Basis::paired && !row.doubted;
 }
 
 } // namespace pmubench

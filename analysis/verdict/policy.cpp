@@ -5,10 +5,8 @@
 #include "analysis/stats/merge.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/core.h>
 #include <fnmatch.h>
-#include <set>
 
 namespace pmubench {
 namespace {
@@ -16,6 +14,7 @@ namespace {
 constexpr double threshold_for_measured_noise = 0.02;
 constexpr double threshold_for_unknown_noise = 0.05;
 constexpr double variability_multiple = 3;
+constexpr double tick_of_a_single_time = 1e-3;
 
 bool rule_matches(const ThresholdRule& rule, const SeriesKey& key, std::string_view metric) {
     if (!rule.metric.empty() && !names_metric(rule.metric, metric)) {
@@ -49,32 +48,30 @@ Note unused_rule_note(const ThresholdRule& rule) {
             .metric = rule.metric};
 }
 
-// A harness reports the mean of many iterations, so that its nanoseconds are no mere tick of the clock.
-bool has_iteration_times(const Result* result) {
-    return result->context.source == sources::google_benchmark || result->context.source == sources::go;
-}
-
 bool is_mere_state(const MetricInfo& info) {
     return info.unit == units::state;
 }
 
 // A default gate that the baseline lacks, or that its machine cannot count, would leave nothing to decide.
-bool has_usable_default_gate(const Result& baseline) {
-    return any_column(baseline, [&](const Series&, const Column& column) {
+bool has_usable_default_gate(const Series& series, const Result& baseline) {
+    return std::ranges::any_of(series.columns, [&](const Column& column) {
         const MetricInfo info = baseline.info(column.metric);
         return info.gated && !is_mere_state(info) && !is_uncountable(column);
     });
 }
 
-bool is_timing_metric(std::string_view metric, const MetricInfo& info) {
-    if (info.unit == units::seconds) {
-        return true;
+// What either side says of a metric holds, or a candidate could pass by describing it otherwise.
+MetricInfo as_both_describe(std::string_view name, MetricInfo later, const MetricInfo& earlier) {
+    later.better = stated_direction(name, later.better, earlier.better);
+    later.direction_assumed = later.direction_assumed && earlier.direction_assumed;
+    for (const auto trait :
+         {&MetricInfo::gated, &MetricInfo::drifts, &MetricInfo::never_zero, &MetricInfo::per_iteration}) {
+        later.*trait = later.*trait || earlier.*trait;
     }
-    constexpr std::array signs{"cycle", "clk", "clock", "time", "second", "slots", "sample", "stall", "/s", "hz"};
-    const std::string text = lower_case(fmt::format("{} {} {}", plain_name(metric), info.unit, info.formula));
-    return metric == "ipc" ||
-           std::ranges::any_of(signs, [&](const char* sign) { return text.find(sign) != text.npos; });
+    return later;
 }
+
+const std::vector<Note> no_notes;
 
 } // namespace
 
@@ -84,7 +81,9 @@ bool is_uncountable(const Column& column) {
 }
 
 GatePolicy::GatePolicy(const GateOptions& options, const std::vector<const Result*>& results, bool overhead)
-    : options_(options), results_(results), overhead_(overhead) {
+    : options_(options), results_(results), overhead_(overhead),
+      baseline_doubts_(results.empty() ? no_notes : results.front()->notes),
+      candidate_doubts_(results.empty() ? no_notes : results.back()->notes) {
     for (const Result* result : results) {
         if (!result->thresholds.empty()) {
             rules_ = result->thresholds;
@@ -92,9 +91,7 @@ GatePolicy::GatePolicy(const GateOptions& options, const std::vector<const Resul
         for (const std::string& name : metric_names(*result)) {
             MetricInfo described = result->info(name);
             if (const auto earlier = metrics_.find(name); earlier != metrics_.end()) {
-                // A gate that either side has stays a gate, or a candidate could pass by measuring something else.
-                described.gated = described.gated || earlier->second.gated;
-                described.better = stated_direction(name, described.better, earlier->second.better);
+                described = as_both_describe(name, described, earlier->second);
                 if (described.unit != earlier->second.unit) {
                     baseline_units_[name] = earlier->second.unit;
                 }
@@ -106,7 +103,14 @@ GatePolicy::GatePolicy(const GateOptions& options, const std::vector<const Resul
                               });
     }
     const auto first = std::ranges::find_if(results, [](const Result* result) { return !result->series.empty(); });
-    has_default_gate_ = first != results.end() && has_usable_default_gate(**first);
+    for (std::size_t i = 0; first != results.end() && i < (*first)->series.size(); ++i) {
+        const Series& series = (*first)->series[i];
+        if (has_usable_default_gate(series, **first)) {
+            has_default_gate_ = true;
+        } else if (!series.key.is_function()) {
+            without_default_gate_.insert(series.key.benchmark);
+        }
+    }
     rules_.insert(rules_.end(), options.file_thresholds.begin(), options.file_thresholds.end());
     rules_.insert(rules_.end(), options.thresholds.begin(), options.thresholds.end());
 }
@@ -130,13 +134,16 @@ bool GatePolicy::has_own_minimum(std::string_view metric) const {
                                [&](const auto& entry) { return names_metric(entry.first, metric); });
 }
 
-bool GatePolicy::is_gated_by_default(const MetricInfo& info) const {
-    return has_default_gate_ ? info.gated : info.better != Better::neither;
+bool GatePolicy::is_gated_by_default(const SeriesKey& key, std::string_view metric) const {
+    const MetricInfo& described = info(metric);
+    if (has_default_gate_ && (metric == metrics::compile_time || !without_default_gate_.contains(key.benchmark))) {
+        return described.gated;
+    }
+    return described.better != Better::neither || options_.fail_on_change;
 }
 
 bool GatePolicy::is_gated(const SeriesKey& key, std::string_view metric) const {
-    const MetricInfo& described = info(metric);
-    if (is_mere_state(described)) {
+    if (is_mere_state(info(metric))) {
         return true;
     }
     const bool by_name = !options_.gates.empty();
@@ -145,18 +152,18 @@ bool GatePolicy::is_gated(const SeriesKey& key, std::string_view metric) const {
     }
     if (key.is_function()) {
         const ThresholdRule* rule = last_rule(key, metric, Level::symbol);
-        return rule != nullptr ? by_name || !rule->metric.empty() || is_gated_by_default(described)
-                               : !has_whole_programs_ && (by_name || is_gated_by_default(described));
+        return rule != nullptr ? by_name || !rule->metric.empty() || is_gated_by_default(key, metric)
+                               : !has_whole_programs_ && (by_name || is_gated_by_default(key, metric));
     }
     if (by_name) {
         return true;
     }
     if (!overhead_) {
-        return is_gated_by_default(described);
+        return is_gated_by_default(key, metric);
     }
     // A suite's thresholds are for changes from night to night, which any tool's overhead would exceed.
     const auto asks = [&](const ThresholdRule& rule) {
-        return rule_matches(rule, key, metric) && (!rule.metric.empty() || is_gated_by_default(described));
+        return rule_matches(rule, key, metric) && (!rule.metric.empty() || is_gated_by_default(key, metric));
     };
     return (options_.max_overhead && metric == metrics::wall_time) || std::ranges::any_of(options_.thresholds, asks) ||
            std::ranges::any_of(options_.file_thresholds, asks);
@@ -183,16 +190,9 @@ double GatePolicy::min_change(std::string_view metric, Basis basis) const {
             return amount;
         }
     }
-    const std::string& unit = info(metric).unit;
-    if (unit == units::seconds) {
-        return basis == Basis::single && std::ranges::none_of(results_, has_iteration_times) ? 1e-3 : 0;
-    }
-    if (unit == units::bytes) {
-        return metric == metrics::max_rss ? 512 * 1024 : 0;
-    }
-    constexpr std::array<std::string_view, 6> jittery{"page-faults",  "faults",           "minor-faults",
-                                                      "major-faults", "context-switches", "cs"};
-    return unit == units::count && std::ranges::count(jittery, usual_name(metric)) != 0 ? 20 : 0;
+    const MetricInfo& described = info(metric);
+    const bool within_a_tick = described.unit == units::seconds && basis == Basis::single && !described.per_iteration;
+    return within_a_tick ? tick_of_a_single_time : described.smallest_change;
 }
 
 double GatePolicy::variability(const SeriesKey& key, std::string_view metric) const {
@@ -269,20 +269,14 @@ std::vector<Note> GatePolicy::notes() const {
         }
     }
     for (const auto& [name, described] : metrics_) {
-        if (described.better == Better::neither && !is_mere_state(described) && is_named_by_gate(name)) {
+        if (described.better == Better::neither && !is_mere_state(described) && is_named_by_gate(name) && !options_.fail_on_change) {
             found.push_back(
                 {.code = "gate-without-direction",
-                 .message = fmt::format("neither more nor less {} is better, so its gate never fails", name),
+                 .message = fmt::format("neither more nor less {} is better, so its gate fails only with --fail-on-change", name),
                  .metric = name});
         }
     }
     return found;
-}
-
-bool GatePolicy::drifts(std::string_view metric) const {
-    const auto known = drifting_.find(metric);
-    return known != drifting_.end() ? known->second
-                                    : drifting_.emplace(metric, is_timing_metric(metric, info(metric))).first->second;
 }
 
 } // namespace pmubench

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "analysis/verdict/evidence.h"
 #include "analysis/verdict/rule.h"
+
+#include <set>
 
 namespace pmubench {
 
@@ -19,8 +22,8 @@ class GatePolicy {
     bool is_gated(const SeriesKey& key, std::string_view metric) const;
     bool is_named_by_gate(std::string_view metric) const;
     bool has_own_minimum(std::string_view metric) const; // from --min-change
-    // Whether the metric follows the speed of the machine: times, cycles, and what is derived from them.
-    bool drifts(std::string_view metric) const;
+    const Doubts& baseline_doubts() const { return baseline_doubts_; }
+    const Doubts& candidate_doubts() const { return candidate_doubts_; }
     Limits limits(const SeriesKey& key, std::string_view metric, Basis basis) const;
 
     // Throws a usage error for a metric on the command line that no result knows, or knows in another unit.
@@ -32,7 +35,7 @@ class GatePolicy {
     const ThresholdRule* last_rule(const SeriesKey& key, std::string_view metric, Level least) const;
     double min_change(std::string_view metric, Basis basis) const;
     double variability(const SeriesKey& key, std::string_view metric) const;
-    bool is_gated_by_default(const MetricInfo& info) const;
+    bool is_gated_by_default(const SeriesKey& key, std::string_view metric) const;
 
     const GateOptions& options_;
     std::vector<const Result*> results_;
@@ -40,7 +43,8 @@ class GatePolicy {
     std::vector<ThresholdRule> rules_;
     mutable MetricTable metrics_; // those with a column, and any that `info` was asked for since
     std::map<std::string, std::string, std::less<>> baseline_units_; // where they differ
-    mutable std::map<std::string, bool, std::less<>> drifting_;
+    Doubts baseline_doubts_, candidate_doubts_;
+    std::set<std::string_view> without_default_gate_; // benchmarks
     bool has_default_gate_ = false;
     bool has_whole_programs_ = false;
 };

@@ -1,9 +1,9 @@
 #include "analysis/verdict/rows.h"
 
 #include "analysis/derive/derive.h"
-#include "analysis/stats/summary.h"
 #include "analysis/verdict/function_matching.h"
 #include "analysis/verdict/function_rule.h"
+#include "analysis/verdict/judged_side.h"
 #include "analysis/verdict/outcome.h"
 #include "analysis/verdict/separate.h"
 
@@ -14,57 +14,6 @@
 
 namespace pmubench {
 namespace {
-
-// One side of a pair of series.
-struct JudgedSide {
-    const Series* series = nullptr;
-    bool has_states = false;
-    bool failed = false; // as expected or not
-
-    JudgedSide(const Series* of, const GatePolicy& policy) : series(of) {
-        for (std::size_t i = 0; series != nullptr && i < series->columns.size(); ++i) {
-            if (policy.info(series->columns[i].metric).unit == units::state) {
-                has_states = true;
-                failed = failed || overall_state(series->columns[i]).value_or(State::pass) != State::pass;
-            }
-        }
-    }
-
-    // A format that records only failures has passed when it says nothing.
-    std::optional<State> state(const Column* column, std::string_view metric) const {
-        if (column != nullptr) {
-            return overall_state(*column);
-        }
-        const bool silent = series != nullptr && !has_states && metric == metrics::exec_status;
-        return silent ? std::optional(State::pass) : std::nullopt;
-    }
-
-    SideSample sample(const Column* column) const {
-        if (column == nullptr) {
-            return {.missing = failed ? Missing::failed : Missing::undefined};
-        }
-        return side_sample(*column, series->rotation);
-    }
-};
-
-// False when the row would only repeat that an earlier phase failed.
-bool judge_states(ComparisonRow& row, const JudgedSide& before, const JudgedSide& after) {
-    row.basis = Basis::status;
-    row.baseline.state = before.state(row.baseline.column, row.metric);
-    row.candidate.state = after.state(row.candidate.column, row.metric);
-    if (row.candidate.column != nullptr) {
-        row.n = row.candidate.column->size();
-    }
-    if (row.baseline.state && row.candidate.state) {
-        row.verdict = verdict_of_states(*row.baseline.state, *row.candidate.state);
-        return true;
-    }
-    row.verdict = row.candidate.state ? Verdict::added : Verdict::removed;
-    if (row.verdict == Verdict::added && before.failed) { // failing in a later phase than before is no new failure
-        row.gated = false;
-    }
-    return row.candidate.state || (row.baseline.state && !after.failed);
-}
 
 void judge_absence(ComparisonRow& row, const SideSample& before, const SideSample& after, const GatePolicy& policy) {
     const bool had = before.missing == Missing::none;
@@ -116,6 +65,21 @@ void note_excused_times(Comparison& comparison, const GatePolicy& policy) {
     }
 }
 
+void note_assumed_directions(Comparison& comparison, const GatePolicy& policy) {
+    std::set<std::string_view> noted;
+    for (const ComparisonRow& row : comparison.rows) {
+        const bool matters = row.gated || row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+        if (matters && row.difference && policy.info(row.metric).direction_assumed && noted.insert(row.metric).second) {
+            comparison.notes.push_back(
+                {.code = "direction-assumed",
+                 .message = fmt::format("nothing says which way {} is better, so {} was assumed; a table's column "
+                                        "`better`, or that key in a suite, states it",
+                                        row.metric, name_of(row.better)),
+                 .metric = row.metric});
+        }
+    }
+}
+
 void judge_values(ComparisonRow& row, const SeriesPair& pair, const SideSample& before, const SideSample& after,
                   const Judging& judging) {
     if (row.key->is_function() && judge_function(row, pair, before, after, judging)) {
@@ -141,46 +105,82 @@ void judge_values(ComparisonRow& row, const SeriesPair& pair, const SideSample& 
         judge_paired(row, pairs, limits, judging.look);
     } else if (row.basis == Basis::separate) {
         const Drift timing = judging.factors ? Drift::residual : Drift::full;
-        judge_separate(row, before, after, limits, judging.policy.drifts(row.metric) ? timing : Drift::none,
+        judge_separate(row, before, after, limits, info.drifts ? timing : Drift::none,
                        judging.look.comparisons);
     } else {
-        judge_by_threshold(row, limits);
-        if (row.basis == Basis::single) {
-            row.remark = "one value a side, so the noise is unknown";
-        }
+        judge_without_noise(row, before, after, limits);
     }
     if (is_excused_by_minimum(row, limits)) {
         row.remark = "the difference is below --min-change";
     }
 }
 
-// Overrules a verdict that rests on readings which cannot be right, or whose error nothing shows.
-void doubt_readings(ComparisonRow& row, const SideSample& before, const SideSample& after, const MetricInfo& info) {
-    const auto is_biased = [](const SideSample& side) { return side.is_multiplexed() && !side.rotated; };
-    const auto overrule = [&](const char* reason) {
-        row.verdict = Verdict::inconclusive;
-        row.remark = reason;
-        row.low = row.high = row.confidence = std::nullopt;
+// Why a verdict would rest on figures that cannot be trusted, if it would.
+std::optional<std::string> doubt_in_row(const ComparisonRow& row, const SeriesPair& pair, const SideSample& before,
+                                        const SideSample& after, const GatePolicy& policy) {
+    const MetricInfo& info = policy.info(row.metric);
+    const auto doubt_in_side = [&](bool is_baseline) {
+        const Doubts& own = is_baseline ? policy.baseline_doubts() : policy.candidate_doubts();
+        const Doubts& other = is_baseline ? policy.candidate_doubts() : policy.baseline_doubts();
+        const SeriesKey& key = (is_baseline ? pair.baseline : pair.candidate)->key;
+        const Column* column = (is_baseline ? row.baseline : row.candidate).column;
+        auto doubt = column != nullptr ? own.on(key, *column, info) : std::nullopt;
+        return doubt ? doubt : own.unless_shared(key, other, (is_baseline ? pair.candidate : pair.baseline)->key);
     };
-    const bool has_zero = (before.mean == 0 || after.mean == 0) && !row.key->is_function();
+    if (std::optional<std::string> doubt = doubt_in_side(false)) {
+        return doubt;
+    }
+    if (const std::optional<std::string> doubt = doubt_in_side(true)) {
+        return "baseline: " + *doubt;
+    }
+    // The noise from night to night includes the error of multiplexing.
+    const auto is_biased = [](const SideSample& side) { return side.is_multiplexed() && !side.rotated; };
+    if (row.gated && row.basis != Basis::history && (is_biased(before) || is_biased(after))) {
+        return "multiplexed, with an unknown error; count fewer events at once";
+    }
+    return std::nullopt;
+}
+
+// A test suite's log has programs that end within a tick of its clock on both sides. They show nothing either way.
+bool is_too_short_to_time(const ComparisonRow& row, const GatePolicy& policy) {
+    return row.unit == units::seconds && policy.info(row.metric).never_zero && !row.key->is_function() &&
+           std::min(*row.baseline.value, *row.candidate.value) == 0 &&
+           (*row.difference == 0 ||
+            is_below_minimum(*row.difference, policy.limits(*row.key, row.metric, row.basis).min_change));
+}
+
+void overrule_doubtful(ComparisonRow& row, const SeriesPair& pair, const SideSample& before, const SideSample& after,
+                       const GatePolicy& policy) {
+    const MetricInfo& info = policy.info(row.metric);
+    std::optional<std::string> doubt;
     if (is_mismeasured(info, before.mean) || is_mismeasured(info, after.mean)) {
         row.gated = false;
-        overrule("mismeasured: a share outside 0 to 100%");
-    } else if (has_zero && (plain_name(row.metric) == "instructions" || usual_name(row.metric) == "cycles")) {
-        overrule("the counter read 0, so it did not work; see `pmubench doctor`");
-    } else if (row.gated && row.basis != Basis::history && (is_biased(before) || is_biased(after))) {
-        // The noise from night to night includes that error.
-        overrule("multiplexed, with an unknown error; count fewer events at once");
+        doubt = "mismeasured: a share outside 0 to 100%";
+    } else if (is_too_short_to_time(row, policy)) {
+        row.gated = false;
+        doubt = "too short for the clock; give it more work";
+    } else {
+        doubt = doubt_in_row(row, pair, before, after, policy);
+    }
+    if (doubt) {
+        row.verdict = Verdict::inconclusive;
+        row.remark = std::move(*doubt);
+        row.doubted = true;
+        row.low = row.high = row.confidence = std::nullopt;
     }
 }
 
-// False when a side has no value because it failed, which the row of its state reports.
+// False when the row would only repeat a failure that the row of a state reports.
 bool judge_metric(ComparisonRow& row, const SeriesPair& pair, const JudgedSide& baseline, const JudgedSide& candidate,
                   const Judging& judging) {
     const SideSample before = baseline.sample(row.baseline.column);
     const SideSample after = candidate.sample(row.candidate.column);
-    if ((baseline.failed && before.missing == Missing::failed) ||
-        (candidate.failed && after.missing == Missing::failed)) {
+    const auto repeats_state = [](const JudgedSide& side, const SideSample& own, const JudgedSide& other_side,
+                                  const SideSample& other) {
+        return side.failed && own.missing == Missing::failed &&
+               (other.missing != Missing::none || (side.failed_unexpectedly && !other_side.failed_unexpectedly));
+    };
+    if (repeats_state(baseline, before, candidate, after) || repeats_state(candidate, after, baseline, before)) {
         return false;
     }
     row.baseline.stddev = before.stddev_assumed ? std::nullopt : before.stddev;
@@ -198,6 +198,7 @@ bool judge_metric(ComparisonRow& row, const SeriesPair& pair, const JudgedSide& 
         row.baseline = {};
         row.candidate.value = after.mean;
         row.verdict = Verdict::inconclusive;
+        row.doubted = true;
         row.remark = fmt::format("not compared: the baseline is in {}, the candidate in {}", unit, row.unit);
         return true;
     }
@@ -205,7 +206,7 @@ bool judge_metric(ComparisonRow& row, const SeriesPair& pair, const JudgedSide& 
     if (!judging.judge_first || !judging.judge_first(row)) {
         judge_values(row, pair, before, after, judging);
     }
-    doubt_readings(row, before, after, judging.policy.info(row.metric));
+    overrule_doubtful(row, pair, before, after, judging.policy);
     return true;
 }
 
@@ -237,11 +238,17 @@ void add_rows_of_pair(Comparison& comparison, const SeriesPair& pair, const Judg
     const JudgedSide baseline(pair.baseline, judging.policy);
     const JudgedSide candidate(pair.candidate, judging.policy);
     const std::size_t first = comparison.rows.size();
-    for (const ColumnPair& columns : match_columns(pair, comparison.notes)) {
+    std::vector<ColumnPair> matched = match_columns(pair, comparison.notes);
+    const Column unstated(metrics::exec_status);
+    if ((baseline.without_states.failed > 0 || candidate.without_states.failed > 0) &&
+        std::ranges::count(matched, unstated.metric, &ColumnPair::metric) == 0) {
+        matched.insert(matched.begin(), {.candidate = &unstated});
+    }
+    for (const ColumnPair& columns : matched) {
         const MetricInfo& info = judging.policy.info(columns.metric());
         ComparisonRow row{.key = &pair.key(), .metric = columns.metric(), .unit = info.unit};
         row.baseline.column = columns.baseline;
-        row.candidate.column = columns.candidate;
+        row.candidate.column = columns.candidate == &unstated ? nullptr : columns.candidate;
         row.better = info.better;
         row.share = info.share;
         row.code_changed = pair.key().is_function() ? hashes_differ(pair) : std::nullopt;
@@ -272,6 +279,7 @@ void judge_pairs(Comparison& comparison, const std::vector<SeriesPair>& pairs, J
         add_rows_of_pair(comparison, pair, judging);
     }
     note_excused_times(comparison, judging.policy);
+    note_assumed_directions(comparison, judging.policy);
     std::ranges::move(judging.policy.notes(), back_inserter(comparison.notes));
 }
 

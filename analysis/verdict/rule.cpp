@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fmt/core.h>
 
 namespace pmubench {
 namespace {
@@ -24,6 +25,10 @@ bool Estimate::within(double threshold) const {
 
 bool is_beyond(double log_change, double threshold) {
     return std::abs(log_change) > std::log1p(threshold) + verdict_rounding_error;
+}
+
+int side_of(double log_change, double threshold) {
+    return !is_beyond(log_change, threshold) ? 0 : log_change > 0 ? 1 : -1;
 }
 
 bool is_below_minimum(double difference, double min_change) {
@@ -70,6 +75,23 @@ void record_values(ComparisonRow& row, double baseline, double candidate) {
     row.difference = candidate - baseline;
     if (baseline > 0 && candidate > 0 && std::isnormal(candidate / baseline)) {
         row.ratio = candidate / baseline;
+    }
+}
+
+void record_disagreement(ComparisonRow& row, double of_means, double typical) {
+    row.verdict = Verdict::inconclusive;
+    row.remark = fmt::format("the mean changed by {:+.1f}% but the typical run by {:+.1f}%; look for outliers with "
+                             "`report --per-run`, or use more runs",
+                             100 * std::expm1(of_means), 100 * std::expm1(typical));
+}
+
+void doubt_disagreement(ComparisonRow& row, double of_means, double typical, double threshold) {
+    const int mean_side = side_of(of_means, threshold);
+    const int typical_side = side_of(typical, threshold);
+    const bool is_change = row.verdict != Verdict::unchanged && row.verdict != Verdict::inconclusive;
+    const bool apart = mean_side != typical_side && is_beyond(of_means - typical, threshold);
+    if (is_change ? mean_side * typical_side < 0 : apart) {
+        record_disagreement(row, of_means, typical);
     }
 }
 

@@ -28,6 +28,8 @@ struct Estimate {
 
 // Strictly, in either direction, and not by a rounding error: ln(1.05) is not beyond 0.05.
 bool is_beyond(double log_change, double threshold);
+// -1 or 1 for a change beyond the threshold, else 0.
+int side_of(double log_change, double threshold);
 bool is_below_minimum(double difference, double min_change);
 
 // `regressed`, `improved` or `changed`, by the sign of a change that is real.
@@ -42,6 +44,11 @@ Verdict apply_rule(const Estimate& estimate, double threshold, Better better);
 void record_estimate(ComparisonRow& row, const Estimate& estimate);
 // Sets both values, their difference and, where both are positive, their ratio.
 void record_values(ComparisonRow& row, double baseline, double candidate);
+
+// Makes a row inconclusive, and says how its mean and its typical run changed. Both are logs of ratios.
+void record_disagreement(ComparisonRow& row, double of_means, double typical);
+// Does so where the two tell different stories, unless the verdict is a change that neither contradicts.
+void doubt_disagreement(ComparisonRow& row, double of_means, double typical, double threshold);
 
 // The next two judge a row whose values are recorded. By the threshold alone, for `exact` and `single`:
 void judge_by_threshold(ComparisonRow& row, const Limits& limits);

@@ -1,7 +1,5 @@
 #include "analysis/verdict/sample.h"
 
-#include "analysis/stats/statistics.h"
-
 #include <algorithm>
 #include <cmath>
 
@@ -10,12 +8,12 @@ namespace {
 
 constexpr std::size_t identical_runs_for_exact = 5;
 
-std::optional<double> stddev_of_logs(std::vector<double> values) {
-    if (std::ranges::any_of(values, [](double value) { return value <= 0; })) {
+std::optional<Moments> moments_of_logs(std::vector<double> values) {
+    if (values.empty() || std::ranges::any_of(values, [](double value) { return value <= 0; })) {
         return std::nullopt;
     }
     std::ranges::transform(values, values.begin(), [](double value) { return std::log(value); });
-    return moments_of(values).stddev;
+    return moments_of(values);
 }
 
 } // namespace
@@ -37,8 +35,10 @@ SideSample side_sample(const Column& column, std::size_t rotation) {
     }
     if (sample.stddev && figures.min && figures.min == figures.max) {
         sample.stddev = 0;
-    } else if (sample.stddev && sample.mean > 0) {
-        sample.log_stddev = stddev_of_logs(column.values()).value_or(*sample.stddev / sample.mean);
+    }
+    if (!sample.is_multiplexed()) { // else single runs are biased, and only their pooled mean is right
+        sample.median = figures.median;
+        sample.logs = moments_of_logs(column.values());
     }
     return sample;
 }

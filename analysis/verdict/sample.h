@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/model/result.h"
+#include "analysis/stats/statistics.h"
 
 namespace pmubench {
 
@@ -11,7 +11,8 @@ struct SideSample {
     std::optional<double> stddev;
     bool stddev_assumed = false; // from a standard error and `assumed_runs`, so not to be shown
     std::optional<std::size_t> n;
-    double log_stddev = 0; // of the logs; the relative spread where they cannot be taken
+    std::optional<double> median;
+    std::optional<Moments> logs; // where every run is known and positive
     std::optional<double> multiplex;
     bool rotated = false; // the counters were opened in every order, so the spread shows the multiplexing error
 

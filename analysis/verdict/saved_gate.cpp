@@ -10,6 +10,7 @@ namespace {
 
 constexpr const char* saved_gates = "gate";
 constexpr const char* saved_max_overhead = "max-overhead";
+constexpr const char* saved_fail_on_change = "fail-on-change";
 constexpr std::string_view saved_threshold = "threshold:"; // then the metric, or nothing for all
 constexpr std::string_view saved_min_change = "min-change:";
 
@@ -27,6 +28,9 @@ void save_gate(Design& design, const GateOptions& options) {
     if (!options.gates.empty()) {
         design.settings[saved_gates] = join(options.gates, ",");
     }
+    if (options.fail_on_change) {
+        design.settings[saved_fail_on_change] = "yes";
+    }
     if (options.max_overhead) {
         design.settings[saved_max_overhead] = fmt::format("{}", *options.max_overhead);
     }
@@ -39,6 +43,7 @@ void save_gate(Design& design, const GateOptions& options) {
 }
 
 GateOptions with_saved_gate(GateOptions options, const Design& design) {
+    options.fail_on_change = options.fail_on_change || design.settings.contains(saved_fail_on_change);
     std::vector<ThresholdRule> thresholds;
     for (const auto& [key, value] : design.settings) {
         if (key == saved_gates && options.gates.empty()) {

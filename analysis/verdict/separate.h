@@ -17,4 +17,8 @@ enum class Drift : std::uint8_t {
 void judge_separate(ComparisonRow& row, const SideSample& baseline, const SideSample& candidate, const Limits& limits,
                     Drift drift, std::size_t comparisons);
 
+// The same for `exact` and `single`, where the threshold alone decides.
+void judge_without_noise(ComparisonRow& row, const SideSample& baseline, const SideSample& candidate,
+                         const Limits& limits);
+
 } // namespace pmubench

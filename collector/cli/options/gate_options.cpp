@@ -75,6 +75,7 @@ Options gate_options(GateOptions& target) {
          [&target](const std::string& value) { add_threshold(target, value); }},
         {"--min-change", "METRIC=N", "Smallest absolute change that is flagged; repeatable",
          [&target](const std::string& value) { add_min_change(target, value); }},
+        flag("--fail-on-change", "Fail when a gated metric without a direction changes", target.fail_on_change),
         flag("--allow-inconclusive", "Exit with 0 in place of 4", target.allow_inconclusive),
         {"--variability", "FILE", "Raise thresholds to three times the variation that this CSV file states",
          [&target](const std::string& path) { read_variability(path, target); }},
