@@ -11,6 +11,8 @@ enum class Undermines : std::uint8_t {
     nothing,
     figures,   // every figure
     process,   // what pmubench measured of the process, but not what the program itself reported
+    work,      // the same, but for the wall time
+    usage,     // CPU times and memory, which the kernel gives for children that were waited for
     counters,  // the counts of events
     profile,   // the figures of functions
     one_sided, // every figure, unless the other side has the same note
@@ -29,7 +31,7 @@ inline constexpr auto note_kinds = std::to_array<NoteKind>({
     {"child-outlived", Undermines::one_sided},
     {"counters-detached", Undermines::counters},
     {"cpu-differs"},
-    {"cpu-time-incomplete", Undermines::figures},
+    {"cpu-time-incomplete", Undermines::usage},
     {"creep"},
     {"direction-assumed"},
     {"empty-shard"},
@@ -47,15 +49,13 @@ inline constexpr auto note_kinds = std::to_array<NoteKind>({
     {"harness-no-profile"},
     {"harness-skipped"},
     {"history-restarted"},
-    {"hook-not-counted", Undermines::process},
-    {"impossible-value"},
+    {"hook-not-counted", Undermines::work},
     {"interrupted", Undermines::plan},
     {"kernel-differs"},
     {"last-run-only"},
     {"lost-samples", Undermines::profile},
     {"machine-differs"},
     {"machine-shift"},
-    {"mean-and-typical-differ"},
     {"mismeasured"},
     {"mixed-commits"},
     {"mixed-machines"},

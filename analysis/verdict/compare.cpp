@@ -24,6 +24,7 @@ Comparison compare_apart(const Result& baseline, const Result& candidate, const 
     judge_pairs(comparison, pairs, {.policy = policy, .factors = factors});
     comparison.outcome = outcome_of_measuring(candidate);
     advise_on_noise(comparison);
+    note_total_failure(comparison);
     conclude(comparison, options);
     return comparison;
 }

@@ -67,6 +67,15 @@ Outcome outcome_of_measuring(const Result& result) {
     return result.context.is_live() && measuring_failed(result) ? Outcome::failed : Outcome::passed;
 }
 
+void note_total_failure(Comparison& comparison) {
+    const auto fails_as_before = [](const ComparisonRow& row) {
+        return row.candidate.state == State::fail && row.verdict == Verdict::unchanged;
+    };
+    if (!comparison.rows.empty() && std::ranges::all_of(comparison.rows, fails_as_before)) {
+        comparison.notes.push_back({"nothing-compared", "everything fails on both sides"});
+    }
+}
+
 void advise_on_noise(Comparison& comparison) {
     const auto is_noisy_time = [](const ComparisonRow& row) {
         return row.gated && row.verdict == Verdict::inconclusive && row.unit == units::seconds && row.confidence;

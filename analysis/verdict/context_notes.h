@@ -16,6 +16,9 @@ void require_same_method(const Context& baseline, const Context& candidate);
 // `failed` if pmubench's own measuring did. An imported failure may be long known, and is judged as a state alone.
 Outcome outcome_of_measuring(const Result& result);
 
+// A failure that both sides have is no regression, but with nothing else it is no evidence either.
+void note_total_failure(Comparison& comparison);
+
 // Points to better ways of measuring when separate runs could not settle a gated time.
 void advise_on_noise(Comparison& comparison);
 // Says so when only the waiting for a CPU keeps interleaved runs from a verdict.

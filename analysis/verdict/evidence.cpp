@@ -1,5 +1,7 @@
 #include "analysis/verdict/evidence.h"
 
+#include "analysis/model/metric_traits.h"
+
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
@@ -17,22 +19,22 @@ template <class Test> std::size_t count_readings(const Column& column, const Tes
     return count;
 }
 
-bool is_build_metric(std::string_view metric) {
-    return metric == metrics::compile_time || metric == metrics::size;
+bool is_any_of(std::string_view metric, std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, metric) > 0;
 }
 
 bool is_counter(const Column& column) {
     return count_readings(column, [](const Reading& reading) { return reading.enabled_ns > 0; }) > 0;
 }
 
-std::optional<std::string> doubt_in_value(double least, const MetricInfo& info) {
-    const bool is_amount = info.never_zero || info.unit == units::seconds || info.unit == units::bytes;
-    if (least < 0 && is_amount && info.formula.empty()) {
+std::optional<std::string> doubt_in_value(double least, std::string_view metric, const MetricInfo& info) {
+    if (least < 0 && info.formula.empty() && !can_be_negative(metric, info)) {
         return "a reading is negative, which cannot be; measure again";
     }
     if (least == 0 && info.never_zero) {
-        return info.unit == units::seconds ? "a run took no time, so it did nothing or the clock missed it; give it work"
-                                           : "the counter read 0, so it did not work; see `pmubench doctor`";
+        return info.unit == units::seconds
+                   ? "a run took no time, so it did nothing or the clock missed it; give it work"
+                   : "the counter read 0, so it did not work; see `pmubench doctor`";
     }
     return std::nullopt;
 }
@@ -42,9 +44,15 @@ bool undermines_column(const Note& note, const SeriesKey& key, const Column& col
         info.formula.find(plain_name(note.metric)) == std::string::npos) {
         return false;
     }
+    const bool of_runs = !is_any_of(column.metric, {metrics::compile_time, metrics::size});
     switch (note.code.undermines()) {
-    case Undermines::figures: return !is_build_metric(column.metric);
-    case Undermines::process: return !is_build_metric(column.metric) && !info.self_reported;
+    case Undermines::figures: return of_runs;
+    case Undermines::process: return of_runs && !info.self_reported;
+    case Undermines::work: return of_runs && !info.self_reported && column.metric != metrics::wall_time;
+    case Undermines::usage:
+        return is_any_of(column.metric,
+                         {metrics::cpu_time, metrics::user_time, metrics::system_time, metrics::max_rss}) ||
+               info.formula.find(metrics::cpu_time) != std::string::npos;
     case Undermines::counters: return is_counter(column) || !info.formula.empty();
     case Undermines::profile: return key.is_function();
     default: return false;
@@ -62,7 +70,8 @@ std::optional<std::string> doubt_of_note(const Note* note) {
 
 std::optional<std::string> doubt_in_readings(const Column& column, const MetricInfo& info) {
     if (column.reported) {
-        return doubt_in_value(std::min(column.reported->mean, column.reported->min.value_or(HUGE_VAL)), info);
+        return doubt_in_value(std::min(column.reported->mean, column.reported->min.value_or(HUGE_VAL)), column.metric,
+                              info);
     }
     // A multiplexed counter may miss a short run, or see nothing in its turn; its mean is pooled over all runs.
     double least = HUGE_VAL;
@@ -82,7 +91,7 @@ std::optional<std::string> doubt_in_readings(const Column& column, const MetricI
         return fmt::format("only {} of {} runs have a value; mend what keeps the others from one",
                            column.size() - lacking, column.size());
     }
-    return doubt_in_value(pooled && least == 0 ? most : least, info);
+    return doubt_in_value(pooled && least == 0 ? most : least, column.metric, info);
 }
 
 Doubts::Doubts(const std::vector<Note>& notes) {

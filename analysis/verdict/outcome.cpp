@@ -71,8 +71,6 @@ void require_evidence(Comparison& comparison, const GateOptions& options) {
     }
     if (any_row([](const ComparisonRow& row) { return row.basis != Basis::status; })) {
         complain("no gated metric has a usable value on both sides; --gate names one", "");
-    } else if (!any_row([](const ComparisonRow& row) { return row.candidate.state == State::pass; })) {
-        complain("nothing succeeded on either side", "");
     }
 }
 
@@ -87,11 +85,11 @@ bool is_unjudged(std::span<const ComparisonRow> rows) {
 
 void note_unjudged(Comparison& comparison) {
     for (auto first = comparison.rows.begin(); first != comparison.rows.end();) {
-        const auto end = std::find_if(first, comparison.rows.end(),
-                                      [&](const ComparisonRow& row) { return row.key != first->key; });
+        const auto end =
+            std::find_if(first, comparison.rows.end(), [&](const ComparisonRow& row) { return row.key != first->key; });
         if (is_unjudged({first, end})) {
-            comparison.notes.push_back(note_on(*first->key, "not-judged",
-                                               "not judged, as no gated metric has a usable value on both sides"));
+            comparison.notes.push_back(
+                note_on(*first->key, "not-judged", "not judged, as no gated metric has a usable value on both sides"));
         }
         first = end;
     }

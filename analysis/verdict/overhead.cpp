@@ -131,7 +131,12 @@ Result overhead_factors(const Result& result) {
             factors.series.back().column(row.metric).add(Reading::of(failed ? State::fail : *row.candidate.state));
         } else if (row.ratio || row.doubted) {
             factors.series.back().columns.push_back(factor_column(row));
-            info = {.unit = units::ratio, .better = info.better, .gated = info.gated, .exact = info.exact};
+            info = {.unit = units::ratio,
+                    .better = info.better,
+                    .gated = info.gated,
+                    .exact = info.exact,
+                    .drifts = info.drifts,
+                    .direction_assumed = info.direction_assumed};
         } else {
             continue;
         }

@@ -152,23 +152,20 @@ void PairedJudge::judge_typical_run() {
 void PairedJudge::judge_total() {
     const Estimate total = total_change(change_alpha());
     const double typical = row_.ratio ? std::log(*row_.ratio) : 0;
-    const bool opposed = side_of(typical, threshold_) * side_of(total.centre, threshold_) < 0;
+    const bool opposed =
+        row_.verdict != Verdict::inconclusive && side_of(typical, threshold_) * side_of(total.centre, threshold_) < 0;
     if (pairs_.size() >= pairs_for_totals && is_beyond(total.centre, threshold_) && total.excludes_zero()) {
-        if (opposed && row_.verdict != Verdict::inconclusive) {
-            record_disagreement(row_, total.centre, typical);
-        } else if (row_.verdict != verdict_of_change(total.centre, row_.better)) {
+        if (row_.verdict != verdict_of_change(total.centre, row_.better) && row_.verdict != Verdict::regressed) {
             settle(total);
             row_.remark = "by the total over all runs; not every run shows it";
         }
-        return;
-    }
-    // Most runs being slower is a regression, whatever a stall did to the baseline's total.
-    const bool doubtful = row_.verdict == Verdict::improved ? opposed
-                          : row_.verdict != Verdict::unchanged ? false
-                          : last_ ? is_beyond(total.centre, 2 * threshold_)
-                                  : is_beyond(total.centre, threshold_) || pairs_.size() < pairs_for_unchanged;
-    if (doubtful) {
+    } else if (row_.verdict == Verdict::unchanged && is_beyond(total.centre, last_ ? 2 * threshold_ : threshold_)) {
         record_estimate(row_, total);
+        record_disagreement(row_, total.centre, typical);
+    } else if (row_.verdict == Verdict::unchanged && !last_ && pairs_.size() < pairs_for_unchanged) {
+        row_.verdict = Verdict::inconclusive;
+    }
+    if (opposed) {
         record_disagreement(row_, total.centre, typical);
     }
 }

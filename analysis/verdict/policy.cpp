@@ -269,10 +269,12 @@ std::vector<Note> GatePolicy::notes() const {
         }
     }
     for (const auto& [name, described] : metrics_) {
-        if (described.better == Better::neither && !is_mere_state(described) && is_named_by_gate(name) && !options_.fail_on_change) {
+        if (described.better == Better::neither && !is_mere_state(described) && is_named_by_gate(name) &&
+            !options_.fail_on_change) {
             found.push_back(
                 {.code = "gate-without-direction",
-                 .message = fmt::format("neither more nor less {} is better, so its gate fails only with --fail-on-change", name),
+                 .message = fmt::format(
+                     "neither more nor less {} is better, so its gate fails only with --fail-on-change", name),
                  .metric = name});
         }
     }

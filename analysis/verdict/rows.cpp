@@ -105,8 +105,7 @@ void judge_values(ComparisonRow& row, const SeriesPair& pair, const SideSample& 
         judge_paired(row, pairs, limits, judging.look);
     } else if (row.basis == Basis::separate) {
         const Drift timing = judging.factors ? Drift::residual : Drift::full;
-        judge_separate(row, before, after, limits, info.drifts ? timing : Drift::none,
-                       judging.look.comparisons);
+        judge_separate(row, before, after, limits, info.drifts ? timing : Drift::none, judging.look.comparisons);
     } else {
         judge_without_noise(row, before, after, limits);
     }

@@ -79,20 +79,18 @@ void record_values(ComparisonRow& row, double baseline, double candidate) {
 }
 
 void record_disagreement(ComparisonRow& row, double of_means, double typical) {
-    row.verdict = Verdict::inconclusive;
+    row.verdict = row.verdict == Verdict::regressed ? Verdict::regressed : Verdict::inconclusive;
     row.remark = fmt::format("the mean changed by {:+.1f}% but the typical run by {:+.1f}%; look for outliers with "
                              "`report --per-run`, or use more runs",
                              100 * std::expm1(of_means), 100 * std::expm1(typical));
 }
 
-void doubt_disagreement(ComparisonRow& row, double of_means, double typical, double threshold) {
+bool disagree(const ComparisonRow& row, double of_means, double typical, double threshold) {
     const int mean_side = side_of(of_means, threshold);
     const int typical_side = side_of(typical, threshold);
     const bool is_change = row.verdict != Verdict::unchanged && row.verdict != Verdict::inconclusive;
     const bool apart = mean_side != typical_side && is_beyond(of_means - typical, threshold);
-    if (is_change ? mean_side * typical_side < 0 : apart) {
-        record_disagreement(row, of_means, typical);
-    }
+    return is_change ? mean_side * typical_side < 0 : apart;
 }
 
 void judge_by_threshold(ComparisonRow& row, const Limits& limits) {

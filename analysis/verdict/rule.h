@@ -45,10 +45,11 @@ void record_estimate(ComparisonRow& row, const Estimate& estimate);
 // Sets both values, their difference and, where both are positive, their ratio.
 void record_values(ComparisonRow& row, double baseline, double candidate);
 
-// Makes a row inconclusive, and says how its mean and its typical run changed. Both are logs of ratios.
+// Says how the mean and the typical run changed, both as logs of ratios. The row no longer passes: a regression
+// stands, and any other verdict becomes inconclusive.
 void record_disagreement(ComparisonRow& row, double of_means, double typical);
-// Does so where the two tell different stories, unless the verdict is a change that neither contradicts.
-void doubt_disagreement(ComparisonRow& row, double of_means, double typical, double threshold);
+// Whether the two point opposite ways or, for a row that is no change, only one of them shows one.
+bool disagree(const ComparisonRow& row, double of_means, double typical, double threshold);
 
 // The next two judge a row whose values are recorded. By the threshold alone, for `exact` and `single`:
 void judge_by_threshold(ComparisonRow& row, const Limits& limits);

@@ -39,8 +39,7 @@ double separate_margin(const SideSample& baseline, const SideSample& candidate, 
         .margin(alpha);
 }
 
-std::optional<double> change_of_medians(const SideSample& baseline, const SideSample& candidate,
-                                        const Limits& limits) {
+std::optional<double> change_of_medians(const SideSample& baseline, const SideSample& candidate, const Limits& limits) {
     const double before = baseline.median.value_or(0);
     const double after = candidate.median.value_or(0);
     if (before <= 0 || after <= 0) {
@@ -107,9 +106,10 @@ void judge_separate(ComparisonRow& row, const SideSample& baseline, const SideSa
         row.remark =
             separate_remark(of_means, limits, drift, std::min(baseline.n.value_or(1), candidate.n.value_or(1)));
     }
-    if (const std::optional<double> typical = change_of_medians(baseline, candidate, limits)) {
-        const bool negligible = is_below_minimum(*row.difference, limits.min_change);
-        doubt_disagreement(row, negligible ? 0 : of_means.centre, *typical, limits.threshold);
+    const std::optional<double> typical = change_of_medians(baseline, candidate, limits);
+    const double mean_change = is_below_minimum(*row.difference, limits.min_change) ? 0 : of_means.centre;
+    if (typical && disagree(row, mean_change, *typical, limits.threshold)) {
+        record_disagreement(row, mean_change, *typical);
     }
 }
 
@@ -125,6 +125,7 @@ void judge_without_noise(ComparisonRow& row, const SideSample& baseline, const S
         const double of_means = is_below_minimum(*row.difference, limits.min_change) ? 0 : std::log(*row.ratio);
         if (side_of(of_means, limits.threshold) != side_of(*typical, limits.threshold) &&
             is_beyond(of_means - *typical, limits.threshold / 2)) {
+            row.verdict = Verdict::inconclusive;
             record_disagreement(row, of_means, *typical);
         }
     }

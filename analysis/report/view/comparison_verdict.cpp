@@ -38,7 +38,8 @@ std::string clause_on_row(const ComparisonRow& row, bool overhead) {
     switch (concern_of(row)) {
     case Concern::failure: return row.metric == metrics::compile_status ? "the build fails" : "the command fails";
     case Concern::gone: return name + " is gone";
-    case Concern::doubt: return name + (row.doubted ? " cannot be trusted" : row.candidate.value ? " is unsettled" : " is missing");
+    case Concern::doubt:
+        return name + (row.doubted ? " cannot be trusted" : row.candidate.value ? " is unsettled" : " is missing");
     case Concern::suspicion: return name + " is suspect";
     default: return name + " " + (row.candidate.state ? "passes now" : change_text(row, overhead));
     }
@@ -124,10 +125,11 @@ std::string clause_when_calm(const Comparison& comparison, const ComparedProgram
     if (comparison.overhead) {
         return overhead_clause(comparison, programs);
     }
-    const auto unjudged = static_cast<std::size_t>(std::ranges::count(comparison.notes, NoteCode("not-judged"), &Note::code));
+    const auto unjudged =
+        static_cast<std::size_t>(std::ranges::count(comparison.notes, NoteCode("not-judged"), &Note::code));
     if (unjudged > 0 && unjudged < programs.size()) {
-        return fmt::format("nothing gated got worse in {} of {}; {} not judged", format_count(programs.size() - unjudged),
-                           count_programs(programs), format_count(unjudged));
+        return fmt::format("nothing gated got worse in {} of {}; {} not judged",
+                           format_count(programs.size() - unjudged), count_programs(programs), format_count(unjudged));
     }
     return programs.size() == 1 ? "nothing gated got worse" : "nothing gated got worse in " + count_programs(programs);
 }

@@ -92,13 +92,13 @@ TEST(PairedRule, NoticesASlowdownOfOneRunInTen) {
     EXPECT_NEAR(*found.row("wall-time").ratio, 1.1, 0.001);
 }
 
-TEST(PairedRule, TheTotalDecidesWhenMostRunsSayOtherwise) {
+TEST(PairedRule, EitherTheTotalOrMostRunsBeingWorseIsARegression) {
     std::vector<double> fitful = runs_around(0.95, 0.001, 150);
     for (std::size_t i = 0; i < fitful.size(); i += 10) {
         fitful[i] = 3;
     }
     EXPECT_EQ(paired_verdict(runs_around(1, 0.002, 150), fitful), Verdict::regressed);
-    EXPECT_EQ(paired_verdict(fitful, runs_around(1, 0.002, 150)), Verdict::improved);
+    EXPECT_EQ(paired_verdict(fitful, runs_around(1, 0.002, 150)), Verdict::regressed);
 }
 
 TEST(PairedRule, AsksForMoreRunsWhenManyComparisonsShareTheRisk) {

@@ -90,11 +90,19 @@ class VerdictProperties : public testing::Test {
         }
     }
 
+    // The mean and the typical run disagree, which passes in neither order.
+    static bool is_two_minded(const ComparisonRow& row) { return row.remark.starts_with("the mean changed by"); }
+
     void expect_mirrored(const Judged& forth, const Judged& back) {
         const auto swapped = rows_by_name(back);
         ASSERT_EQ(forth.comparison.rows.size(), swapped.size());
         for (const auto& [name, row] : rows_by_name(forth)) {
             const ComparisonRow& other = *swapped.at(name);
+            if (is_two_minded(*row) || is_two_minded(other)) {
+                ASSERT_TRUE(row->verdict == Verdict::regressed || row->verdict == Verdict::inconclusive) << name;
+                ASSERT_TRUE(other.verdict == Verdict::regressed || other.verdict == Verdict::inconclusive) << name;
+                continue;
+            }
             ASSERT_EQ(name_of(other.verdict), name_of(mirror_of(row->verdict))) << name;
             ASSERT_EQ(other.basis, row->basis) << name;
             ASSERT_NEAR(row->ratio.value_or(1) * other.ratio.value_or(1), 1, 1e-9) << name;

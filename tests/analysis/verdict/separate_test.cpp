@@ -104,9 +104,10 @@ TEST(MinimumChange, HidesSmallAbsoluteDifferences) {
 TEST(MinimumChange, DoesNotHideAHarnessesNanoseconds) {
     Result before = result_of({series_of("a", {{"wall-time", {50e-9}}})});
     Result after = result_of({series_of("a", {{"wall-time", {100e-9}}})});
-    before.context.source = after.context.source = "google-benchmark";
-    EXPECT_EQ(judge(before, after).outcome(), Outcome::regressed);
-    before.context.source.clear(); // as in a baseline from the history
+    after.metrics["wall-time"] = describe_metric("wall-time");
+    after.metrics["wall-time"].per_iteration = true;
+    EXPECT_EQ(judge(before, after).outcome(), Outcome::regressed); // as against a baseline from the history
+    before.metrics = after.metrics;
     EXPECT_EQ(judge(before, after).outcome(), Outcome::regressed);
 }
 

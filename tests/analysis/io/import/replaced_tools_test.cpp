@@ -54,12 +54,13 @@ TEST(FindRegressions, ComparesLogsFromBeforeAndAfter2012) {
     const Finished done = sandbox.pmubench(
         {"compare", sandbox.write("old.log", before.text), sandbox.write("new.log", after.text), "--format", "json"});
     EXPECT_EQ(done.status, 1);
-    EXPECT_EQ(findings_in(done.json()),
-              (Words{"SingleSource/breaks exec-status regressed", "SingleSource/faster exec-time improved",
-                     "SingleSource/gone compile-status removed", "SingleSource/gone compile-time removed",
-                     "SingleSource/mended exec-status improved", "SingleSource/slower compile-time regressed",
-                     "SingleSource/slower exec-time regressed", "SingleSource/slower.Subtest.x exec-status added",
-                     "SingleSource/slower.Subtest.x exec-time added"}));
+    EXPECT_EQ(
+        findings_in(done.json()),
+        (Words{"SingleSource/breaks exec-status regressed", "SingleSource/expected exec-time removed",
+               "SingleSource/faster exec-time improved", "SingleSource/gone compile-status removed",
+               "SingleSource/gone compile-time removed", "SingleSource/mended exec-status improved",
+               "SingleSource/slower compile-time regressed", "SingleSource/slower exec-time regressed",
+               "SingleSource/slower.Subtest.x exec-status added", "SingleSource/slower.Subtest.x exec-time added"}));
     EXPECT_DOUBLE_EQ(done.json().row("exec-time", "SingleSource/slower")["ratio"].number(), 1.2);
     EXPECT_EQ(sandbox.pmubench({"compare", "new.log", "new.log"}).status, 0);
 }
