@@ -73,7 +73,7 @@ TEST(FrozenName, OfEveryCommandAndOption) {
     for (const ReachedCommand& reached : commands_below(root, root.name)) {
         found.insert(reached.path + ": --help");
         for (const Option& option : reached.command->options) {
-            found.insert(reached.path + ": " + option.names + (option.value_name.empty() ? "" : "="));
+            found.insert(reached.path + ": " + option.names + (option.value.is_flag() ? "" : "="));
         }
     }
     expect_frozen("pmubench", found);

@@ -80,7 +80,7 @@ Command compare_command() {
     command.options = gate_options(settings->gate);
     append(command.options,
            {config_option(settings->gate, settings->view.definitions),
-            repeated_option("--ratio", "INSTRUMENTED NATIVE",
+            repeated_option("--ratio", {"INSTRUMENTED NATIVE", ValueType::Kind::pair},
                             "Pair the benchmarks whose names are equal without these two patterns", settings->ratio),
             max_overhead_option(settings->gate)});
     append(command.options, read_options(settings->reading));

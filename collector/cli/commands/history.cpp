@@ -7,7 +7,7 @@
 namespace pmubench {
 
 Option HistoryPlace::database_option() {
-    return text_option("--db", "FILE", "The history, an SQLite file", path);
+    return text_option("--db", values::file, "The history, an SQLite file", path);
 }
 
 Option HistoryPlace::machine_option() {

@@ -62,7 +62,7 @@ Command run_command() {
     const auto settings = std::make_shared<RunSettings>();
     Options options = settings->shared.measuring_options();
     options.push_back(
-        text_option("--baseline", "FILE", "Compare with this saved result straight away", settings->baseline));
+        text_option("--baseline", values::file, "Compare with this saved result straight away", settings->baseline));
     append(options, options_named(read_options(settings->reading), {"--input-format"}));
     settings->shared.add_other_options(options);
     return {.name = "run",

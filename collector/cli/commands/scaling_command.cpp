@@ -98,7 +98,7 @@ Command scaling_command() {
                         "pmubench scaling 1696.csv 6784.csv 27136=large.csv --select 'CPU Time'"};
     command.options = {
         text_option("--by", "NAME", "The parameter that is the size, when there are several", scaling.parameter),
-        repeated_option("--function", "REGEX", "Show the functions that match; repeatable", scaling.functions),
+        repeated_option("--function", values::pattern, "Show the functions that match; repeatable", scaling.functions),
         {"--top", "N", "Show only the N largest functions of each benchmark",
          [&scaling](const std::string& value) { scaling.top = parse_count(value, 0); }},
     };

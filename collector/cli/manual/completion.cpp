@@ -8,15 +8,6 @@
 namespace pmubench {
 namespace {
 
-// The words that an option takes, where they are few. A value name such as "function|line" lists them itself.
-std::string choices_of(const Option& option) {
-    if (option.value_name.find('|') == std::string::npos) {
-        return "";
-    }
-    const std::vector<std::string_view> words = split(option.value_name, '|');
-    return join({words.begin(), words.end()}, " ");
-}
-
 // For use inside single quotes, in a description of _arguments or _values.
 std::string zsh_description(std::string_view text) {
     const std::string escaped = backslash_before("[]:\\", text);
@@ -32,10 +23,10 @@ std::string zsh_function_name(const std::string& path) {
 std::string zsh_function(const ReachedCommand& reached) {
     std::string specs = "'--help[Show the help]'";
     for (const Option& option : reached.command->options) {
-        const std::string choices = choices_of(option);
-        const std::string value = option.value_name.empty()
+        const std::string choices = join(option.value.choices, " ");
+        const std::string value = option.value.is_flag()
                                       ? ""
-                                      : fmt::format(":{}:{}", zsh_description(option.value_name),
+                                      : fmt::format(":{}:{}", zsh_description(option.value.placeholder),
                                                     choices.empty() ? "_files" : '(' + choices + ')');
         for (const std::string_view name : split(option.names, ',')) {
             specs += fmt::format(" \\\n        '*{}[{}]{}'", name, zsh_description(option.help), value);
@@ -75,7 +66,7 @@ std::string bash_completion(const Command& root) {
         std::string names = "--help";
         for (const Option& option : reached.command->options) {
             names += ' ' + join(split_list(option.names), " ");
-            if (const std::string choices = choices_of(option); !choices.empty()) {
+            if (const std::string choices = join(option.value.choices, " "); !choices.empty()) {
                 values += fmt::format("    \"{} {}\") words='{}' ;;\n", reached.path, option.names, choices);
             }
         }

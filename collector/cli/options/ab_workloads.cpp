@@ -63,7 +63,7 @@ std::vector<std::string> ab_variant_names(std::vector<std::string> names, const 
 Options AbCommands::options() {
     return {
         repeated_option("--wrap", "PREFIX", "Run the command natively and under this prefix; repeatable", wraps),
-        text_option("--startup", "COMMAND", "With --wrap: the command with no work, for the overhead net of start-up",
+        text_option("--startup", values::script, "With --wrap: the command with no work, for the overhead net of start-up",
                     startup),
         flag("--shell", "Run the commands with /bin/sh", shell),
         repeated_option("--variant", "NAME", "Name the next variant, starting with the baseline; repeatable", names),

@@ -17,7 +17,7 @@ struct GetoptTable {
 
     explicit GetoptTable(const Options& options) {
         for (std::size_t index = 0; index < options.size(); ++index) {
-            const int argument = options[index].value_name.empty() ? no_argument : required_argument;
+            const int argument = options[index].value.is_flag() ? no_argument : required_argument;
             for (const std::string_view name : split(options[index].names, ',')) {
                 if (name.starts_with("--")) {
                     long_names.emplace_back(name);
@@ -57,22 +57,22 @@ Error unknown_option(std::string_view name, const GetoptTable& table, std::strin
 
 // An unset shell variable must not turn `--baseline "$FILE"` into a run that compares nothing, and passes.
 void set_value(const Option& option, const std::string& value) {
-    if (value.empty() && option.value_name != "COMMAND" && option.value_name != "REGEX") {
+    if (value.empty() && option.value.kind != ValueType::Kind::maybe_empty) {
         throw Error("the value is empty");
     }
     option.set(value);
 }
 
-// Hands the option what getopt found for it, and the next word too if it takes two, as "INSTRUMENTED NATIVE" does.
+// Hands the option what getopt found for it, and the next word too if it takes two.
 void use_option(const Option& option, const std::vector<char*>& words) {
-    if (option.value_name.empty()) {
+    if (option.value.is_flag()) {
         return option.set("");
     }
     set_value(option, optarg);
-    if (option.value_name.find(' ') != std::string::npos) {
+    if (option.value.kind == ValueType::Kind::pair) {
         const char* second = words[static_cast<std::size_t>(optind++)];
         if (second == nullptr) {
-            throw Error("needs two values: " + option.value_name);
+            throw Error("needs two values: " + option.value.placeholder);
         }
         set_value(option, second);
     }

@@ -18,22 +18,39 @@ std::vector<std::string> Invocation::files() const {
     return all;
 }
 
-Option flag(std::string names, std::string help, bool& target) {
-    return {std::move(names), "", std::move(help), [&target](const std::string&) { target = true; }};
+ValueType ValueType::repeated() const {
+    ValueType type = *this;
+    type.repeats = true;
+    return type;
 }
 
-Option text_option(std::string names, std::string value_name, std::string help, std::string& target) {
-    return {std::move(names), std::move(value_name), std::move(help),
+std::string_view ValueType::key_of(std::string_view value) const {
+    const std::size_t equals = kind == Kind::assignment ? value.find('=') : value.rfind('=');
+    return has_keys() && equals != std::string_view::npos ? trim(value.substr(0, equals)) : "";
+}
+
+ValueType values::one_of(std::vector<std::string> choices) {
+    ValueType type(join(choices, "|").c_str());
+    type.choices = std::move(choices);
+    return type;
+}
+
+Option flag(std::string names, std::string help, bool& target) {
+    return {std::move(names), {}, std::move(help), [&target](const std::string&) { target = true; }};
+}
+
+Option text_option(std::string names, ValueType type, std::string help, std::string& target) {
+    return {std::move(names), std::move(type), std::move(help),
             [&target](const std::string& value) { target = value; }};
 }
 
-Option repeated_option(std::string names, std::string value_name, std::string help, std::vector<std::string>& target) {
-    return {std::move(names), std::move(value_name), std::move(help),
+Option repeated_option(std::string names, const ValueType& type, std::string help, std::vector<std::string>& target) {
+    return {std::move(names), type.repeated(), std::move(help),
             [&target](const std::string& value) { target.push_back(value); }};
 }
 
 Option list_option(std::string names, std::string help, std::vector<std::string>& target) {
-    return {std::move(names), "LIST", std::move(help), [&target](const std::string& value) {
+    return {std::move(names), values::list.repeated(), std::move(help), [&target](const std::string& value) {
                 const std::vector<std::string> items = split_list(value);
                 if (items.empty()) {
                     throw Error("the list is empty");

@@ -2,6 +2,7 @@
 
 #include "analysis/base/error.h"
 
+#include <cstdint>
 #include <functional>
 #include <iosfwd>
 #include <string>
@@ -16,11 +17,45 @@ struct Console {
     bool err_is_terminal = false;
 };
 
+// What follows an option. Parsing, completion and a suite's [defaults] go by its kind.
+struct ValueType {
+    enum class Kind : std::uint8_t {
+        text,
+        maybe_empty,
+        path,              // in a suite, from the suite's folder
+        list,              // with commas
+        pair,              // two words
+        assignment,        // KEY=VALUE, set key by key
+        per_metric,        // the same, but the key may hold "=" too
+        per_metric_or_all, // the same, and without a key it is for all
+    };
+
+    ValueType() = default; // of a flag
+    ValueType(const char* shown, Kind of_kind = Kind::text) : placeholder(shown), kind(of_kind) {}
+    // For an option whose every use counts. Otherwise a later use replaces an earlier one with the same key.
+    ValueType repeated() const;
+    bool is_flag() const { return placeholder.empty(); }
+    bool has_keys() const { return kind >= Kind::assignment; }
+    std::string_view key_of(std::string_view value) const; // empty when it has none
+
+    std::string placeholder;
+    Kind kind = Kind::text;
+    std::vector<std::string> choices;
+    bool repeats = false;
+};
+
+namespace values {
+inline const ValueType file{"FILE", ValueType::Kind::path};
+inline const ValueType folder{"DIR", ValueType::Kind::path};
+inline const ValueType list{"LIST", ValueType::Kind::list};
+inline const ValueType script{"COMMAND", ValueType::Kind::maybe_empty};
+inline const ValueType pattern{"REGEX", ValueType::Kind::maybe_empty};
+ValueType one_of(std::vector<std::string> choices);
+} // namespace values
+
 struct Option {
     std::string names; // "-r,--runs"
-    // Empty for a flag. It is also the value's type, for completions and a suite's [defaults]: FILE and DIR are paths,
-    // a LIST has commas, KEY=VALUE is set key by key, and a|b offers choices.
-    std::string value_name;
+    ValueType value;
     std::string help;
     // Called for each use, in order. An Error that it throws is shown with the option's name.
     std::function<void(const std::string& value)> set;
@@ -51,8 +86,8 @@ struct Command {
 
 // Options hold references: a command keeps what they point to alive in its `run`.
 Option flag(std::string names, std::string help, bool& target);
-Option text_option(std::string names, std::string value_name, std::string help, std::string& target);
-Option repeated_option(std::string names, std::string value_name, std::string help, std::vector<std::string>& target);
+Option text_option(std::string names, ValueType type, std::string help, std::string& target);
+Option repeated_option(std::string names, const ValueType& type, std::string help, std::vector<std::string>& target);
 // Repeatable, and each value is a list with commas.
 Option list_option(std::string names, std::string help, std::vector<std::string>& target);
 void append(Options& options, Options more);

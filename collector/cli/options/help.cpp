@@ -30,7 +30,7 @@ std::string help_entry(const std::string& heading, std::string_view explanation,
 
 std::string option_heading(const Option& option) {
     std::string heading = join(split_list(option.names), ", ");
-    return option.value_name.empty() ? heading : heading + ' ' + option.value_name;
+    return option.value.is_flag() ? heading : heading + ' ' + option.value.placeholder;
 }
 
 std::vector<std::string> usage_lines(const Command& command, const std::string& path) {

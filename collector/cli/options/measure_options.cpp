@@ -22,12 +22,12 @@ Schedule parse_schedule(const std::string& name) {
 
 Options counting_options(MeasureOptions& measure) {
     return {
-        repeated_option("-e,--events", "LIST", "Events as perf and libpfm4 spell them, {a,b} for a group; repeatable",
+        repeated_option("-e,--events", values::list, "Events as perf and libpfm4 spell them, {a,b} for a group; repeatable",
                         measure.events.events),
         list_option("-M,--metrics",
                     "Presets (default, cache, branch, tlb, memory, topdown, overhead) or single metrics",
                     measure.events.metrics),
-        {"--schedule", "auto|multiplex|passes",
+        {"--schedule", values::one_of({"auto", "multiplex", "passes"}),
          "What to do when the events outnumber the counters (default auto; ab: passes)",
          [&measure](const std::string& name) { measure.schedule = parse_schedule(name); }},
         flag("--regions", "Count and time only between pmubench_begin() and pmubench_end()", measure.regions),
@@ -49,14 +49,14 @@ Options repetition_options(MeasureOptions& measure, Workload& workload) {
 
 Options execution_options(MeasureOptions& measure, Workload& workload) {
     return {
-        text_option("--setup", "COMMAND", "A shell command to run once before, unmeasured", workload.setup),
-        text_option("--prepare", "COMMAND", "A shell command to run before each run, unmeasured", workload.prepare),
-        text_option("--cleanup", "COMMAND", "A shell command to run once after, unmeasured", workload.cleanup),
-        text_option("--input", "FILE", "Standard input of every run (default /dev/null)", workload.input),
+        text_option("--setup", values::script, "A shell command to run once before, unmeasured", workload.setup),
+        text_option("--prepare", values::script, "A shell command to run before each run, unmeasured", workload.prepare),
+        text_option("--cleanup", values::script, "A shell command to run once after, unmeasured", workload.cleanup),
+        text_option("--input", values::file, "Standard input of every run (default /dev/null)", workload.input),
         flag("--show-output",
              "Let the command print to pmubench's own output; keep reports for programs apart with --export",
              measure.show_output),
-        {"--cpu", "LIST", "Keep the command on these CPUs, such as 2 or 0,4-7",
+        {"--cpu", values::list, "Keep the command on these CPUs, such as 2 or 0,4-7",
          [&measure](const std::string& list) {
              CpuSet::parse(list);
              measure.cpus = list;

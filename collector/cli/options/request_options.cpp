@@ -63,10 +63,10 @@ void RequestOptions::add_other_options(Options& all) {
     append(all, view.options());
     append(all, output.options());
     append(all,
-           {text_option("--suite", "FILE", "Measure the benchmarks of this TOML file", suite_path),
-            {"--parameter", "NAME=A,B", "Measure once for each value, which replaces {NAME}; repeatable",
+           {text_option("--suite", values::file, "Measure the benchmarks of this TOML file", suite_path),
+            {"--parameter", {"NAME=A,B", ValueType::Kind::assignment}, "Measure once for each value, which replaces {NAME}; repeatable",
              [this](const std::string& text) { add_sweep_parameter(draft.part.parameters, text); }},
-            {"--harness", "google-benchmark|none",
+            {"--harness", values::one_of({"google-benchmark", "none"}),
              "Measure each case of the program, per iteration; none: the whole process",
              [this](const std::string& name) { harness = parse_harness(name); }},
             flag("--simulate", "Take repeatable counts from Valgrind's cachegrind; needs no PMU", draft.simulate),

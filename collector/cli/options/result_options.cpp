@@ -7,7 +7,7 @@
 namespace pmubench {
 
 Option label_option(Labels& target) {
-    return {"--label", "KEY=VALUE", "A further part of each benchmark's identity; repeatable",
+    return {"--label", {"KEY=VALUE", ValueType::Kind::assignment}, "A further part of each benchmark's identity; repeatable",
             [&target](const std::string& text) {
                 const auto label = parse_assignment(text);
                 check_label_name(label.first);
@@ -31,7 +31,7 @@ void add_labels(Result& result, const Labels& labels) {
 }
 
 Option output_option(std::string help, std::string& path) {
-    return {"-o,--output", "FILE", std::move(help), [&path](const std::string& value) {
+    return {"-o,--output", values::file, std::move(help), [&path](const std::string& value) {
                 if (value == "-") {
                     throw Error("needs a file; for standard output, write /dev/stdout");
                 }

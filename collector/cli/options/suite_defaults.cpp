@@ -30,11 +30,11 @@ std::vector<std::string> default_keys() {
 
 // What would follow the option on a command line, once for each use.
 std::vector<std::string> values_of_default(const Option& option, const TomlValue& entry) {
-    if (option.value_name.empty()) {
+    if (option.value.is_flag()) {
         return std::vector<std::string>(entry.boolean() ? 1 : 0);
     }
     std::vector<std::string> values;
-    if (entry.kind() == TomlValue::Kind::table && option.value_name.find('=') != std::string::npos) {
+    if (entry.kind() == TomlValue::Kind::table && option.value.has_keys()) {
         for (const TomlValue& member : entry.members()) {
             values.push_back(member.key() + '=' + member.spelling());
         }
@@ -45,7 +45,7 @@ std::vector<std::string> values_of_default(const Option& option, const TomlValue
     } else {
         values.push_back(entry.spelling());
     }
-    return option.value_name == "LIST" && !values.empty() ? std::vector{join(values, ",")} : values;
+    return option.value.kind == ValueType::Kind::list && !values.empty() ? std::vector{join(values, ",")} : values;
 }
 
 } // namespace
@@ -76,11 +76,11 @@ void SuiteDefaults::apply(const Option& option, const TomlValue& entry, const st
     }
     const auto given = given_.find(entry.key());
     // Of KEY=VALUE options, the command line replaces only the keys that it names.
-    const bool by_key = option.value_name.find('=') != std::string::npos && !option.value_name.starts_with('[');
-    const bool is_path = option.value_name == "FILE" || option.value_name == "DIR";
+    const bool by_key = option.value.has_keys() && option.value.kind != ValueType::Kind::per_metric_or_all;
+    const bool is_path = option.value.kind == ValueType::Kind::path;
     for (const std::string& value : values_of_default(option, entry)) {
         const auto overrides = [&](const std::string& other) {
-            return !by_key || other.starts_with(value.substr(0, value.find('=') + 1));
+            return !by_key || option.value.key_of(other) == option.value.key_of(value);
         };
         if (given == given_.end() || std::none_of(given->second.begin(), given->second.end(), overrides)) {
             entry.checked([&] { option.set(is_path ? path_from_suite(suite_path, value) : value); });
