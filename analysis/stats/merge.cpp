@@ -2,6 +2,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/model/method.h"
+#include "analysis/stats/shards.h"
 #include "analysis/stats/statistics.h"
 
 #include <fmt/core.h>
@@ -229,6 +230,7 @@ Result merge(std::vector<Result> parts) {
             }
         }
     }
+    join_shards(parts, merged);
     return merged;
 }
 

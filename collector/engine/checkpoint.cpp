@@ -3,6 +3,7 @@
 #include "analysis/base/error.h"
 #include "analysis/io/read.h"
 #include "analysis/stats/merge.h"
+#include "analysis/stats/shards.h"
 
 #include <fmt/core.h>
 
@@ -79,7 +80,7 @@ Result Checkpoint::take_result(const Result& blank, bool complete) {
         result.context.details[fingerprint_detail] = fingerprint();
     }
     if (const Shard& shard = request_.part.shard; shard.count > 1) {
-        result.context.details["shard"] = fmt::format("{}/{}", shard.index + 1, shard.count);
+        result.context.details[shard_detail] = fmt::format("{}/{}", shard.index + 1, shard.count);
     }
     return result;
 }
@@ -89,6 +90,15 @@ void Checkpoint::add_notes(Result& result) const {
     if (interrupted()) {
         result.notes.push_back({"interrupted", "measuring was interrupted; the runs that had finished are kept"});
     }
+    const char* remedy = request_.saves_progress() ? "the same command with --resume goes on" : "run it again";
+    for (const SuiteJob& job : request_.plan.jobs) {
+        if (!journal_.is_finished(job.key())) {
+            SeriesKey key = job.sides.front().workload.key;
+            key.labels.erase(labels::variant);
+            result.notes.push_back(note_on(key, "not-measured", fmt::format("{}planned, but not measured to the end; {}",
+                                           key.labels.empty() ? "" : key.title() + ": ", remedy)));
+        }
+    }
     if (journal_.resumed_series() > 0) {
         result.notes.push_back({.code = "resumed",
                                 .message = fmt::format("{} of the {} measurements come from an earlier run",
@@ -97,6 +107,15 @@ void Checkpoint::add_notes(Result& result) const {
     }
     if (!journal_.write_failure().empty()) {
         result.notes.push_back({"progress-not-saved", journal_.write_failure()});
+    }
+}
+
+void note_unfinished_run(const std::string& output, Result& earlier) {
+    const std::string journal = Checkpoint::journal_beside(output);
+    std::error_code absent;
+    if (std::filesystem::last_write_time(journal, absent) > std::filesystem::last_write_time(output, absent)) {
+        earlier.notes.push_back({"not-measured", fmt::format("a later run to {} has not finished, so these are an earlier "
+                                 "run's figures; finish it with --resume, or remove {}", output, journal)});
     }
 }
 

@@ -29,4 +29,7 @@ class Checkpoint {
     Journal journal_;
 };
 
+// A run that is killed writes no result, so the file at its output is that of an earlier run. This says so.
+void note_unfinished_run(const std::string& output, Result& earlier);
+
 } // namespace pmubench

@@ -69,6 +69,7 @@ Journal::Journal(std::string path, const std::string& fingerprint, std::size_t k
     }
     for (Entry& entry : content.entries) {
         resumed_series_ += entry.result.series.size();
+        finished_.insert(entry.key);
         hold(entry.key, std::move(entry.result));
     }
 }
@@ -78,6 +79,7 @@ std::vector<Journal::Entry> Journal::read(const std::string& path, const std::st
 }
 
 void Journal::record(const std::string& key, Result result) {
+    finished_.insert(key);
     hold(key, std::move(result));
     if (!file_ || !write_failure_.empty()) {
         return;

@@ -31,6 +31,7 @@ class Journal {
     // Holds an entry that is safe elsewhere, or that a resumed run should repeat.
     void hold(const std::string& key, Result result);
     bool has(const std::string& key) const { return keys_.contains(key); }
+    bool is_finished(const std::string& key) const { return finished_.contains(key); } // and not merely held
     bool is_empty() const { return entries_.empty(); }
     const std::string& write_failure() const { return write_failure_; }
     std::size_t resumed_series() const { return resumed_series_; }
@@ -43,7 +44,7 @@ class Journal {
     std::string path_, write_failure_;
     Descriptor file_;
     std::vector<Entry> entries_;
-    std::set<std::string> keys_;
+    std::set<std::string> keys_, finished_;
     std::size_t resumed_series_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "analysis/verdict/compare.h"
 #include "collector/cli/options/gate_options.h"
 #include "collector/cli/options/input_options.h"
+#include "collector/engine/checkpoint.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -49,6 +50,7 @@ ExitCode run_compare(CompareSettings& settings, const Invocation& invocation) {
     for (const std::string& file : files) {
         sides.push_back(read_result(file, settings.reading));
     }
+    note_unfinished_run(files.back(), sides.back());
     for (Result& side : sides) { // only now, as memory peaks while the second file is parsed
         settings.view.apply(side);
     }
