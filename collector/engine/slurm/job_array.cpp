@@ -78,16 +78,21 @@ bool SlurmTaskState::is_waiting() const {
 }
 
 void JobArray::submit(const std::string& script, const std::string& folder, const std::vector<std::size_t>& tasks,
-                      const std::vector<std::string>& sbatch_arguments) {
+                      const SbatchArguments& given) {
     // Of two equal options the later wins: the user may change the first ones, but not the last.
-    std::vector<std::string> arguments{"--exclusive", "--nodes=1", "--export=ALL"};
-    arguments.insert(arguments.end(), sbatch_arguments.begin(), sbatch_arguments.end());
     const std::string log = slurm_log_pattern(folder);
+    std::vector<std::string> arguments{"--output=" + log, "--error=" + log, "--open-mode=append"};
+    arguments.insert(arguments.end(), given.passed.begin(), given.passed.end());
     // Given the script itself, sbatch would search the user's words in it for #PBS lines and carriage returns.
-    arguments.insert(arguments.end(),
-                     {"--parsable", "--job-name=" + name, "--array=" + slurm_index_ranges(tasks), "--output=" + log,
-                      "--error=" + log, "--open-mode=append", "--wrap=exec /bin/sh " + quote_word(script)});
-    const ProcessResult result = run_process(slurm_client("sbatch", arguments));
+    arguments.insert(arguments.end(), {"--parsable", "--job-name=" + name_prefix + name,
+                                       "--array=" + slurm_index_ranges(tasks) + given.throttle,
+                                       "--wrap=exec /bin/sh " + quote_word(script)});
+    ProcessResult result = run_process(slurm_client("sbatch", arguments));
+    // An older Slurm gives a job every node of --nodelist, where a newer one chooses among them.
+    if (result.standard_error.find("invalid number of nodes") != std::string::npos) {
+        std::erase(arguments, "--nodes=1");
+        result = run_process(slurm_client("sbatch", arguments));
+    }
     if (take_receipt(result.standard_output) || interrupted()) {
         return;
     }
@@ -113,16 +118,16 @@ std::string JobArray::receipt() const {
 
 SlurmTaskStates JobArray::states() const {
     const ProcessResult result = run_slurm_client(
-        *this, "squeue", {"--noheader", "--array", "--states=all", "--jobs=" + id, "--format=%j|%K|%T|%N|%r"});
+        *this, "squeue", {"--noheader", "--array", "--states=all", "--jobs=" + id, "--format=%K|%T|%N|%r|%j"});
     if (!result.failure.empty() && result.standard_error.find("Invalid job id") == std::string::npos) {
         throw Error(slurm_client_failure("squeue", result), ExitCode::failed);
     }
     SlurmTaskStates states;
     for (const std::string_view line : split(result.standard_output, '\n')) {
         const std::vector<std::string_view> fields = split(line, '|');
-        if (fields.size() >= 5 && fields[0] == name) {
-            states[static_cast<std::size_t>(parse_number(fields[1]).value_or(0))] = {
-                std::string(fields[2]), std::string(fields[3]), std::string(fields[4])};
+        if (fields.size() >= 5 && line.ends_with(name)) {
+            states[static_cast<std::size_t>(parse_number(fields[0]).value_or(0))] = {
+                std::string(fields[1]), std::string(fields[2]), std::string(fields[3])};
         }
     }
     return states;
@@ -130,7 +135,7 @@ SlurmTaskStates JobArray::states() const {
 
 std::string JobArray::cancel() const {
     const ProcessResult result =
-        id.empty() ? run_slurm_client(*this, "scancel", {"--name=" + name, fmt::format("--user={}", getuid())})
+        id.empty() ? run_slurm_client(*this, "scancel", {"--name=" + name_prefix + name, fmt::format("--user={}", getuid())})
                    : run_slurm_client(*this, "scancel", {id});
     return result.failure.empty() ? "" : slurm_client_failure("scancel", result);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "collector/engine/slurm/sbatch_arguments.h"
+
 #include <map>
 #include <string>
 #include <vector>
@@ -19,11 +21,12 @@ using SlurmTaskStates = std::map<std::size_t, SlurmTaskState>;
 // A job array, driven through sbatch, squeue and scancel.
 struct JobArray {
     std::string name;        // unique to its folder, which tells it from a later job with the same number
+    std::string name_prefix; // the user's, which may change when resuming
     std::string id, cluster; // the cluster is empty unless sbatch named one
 
     // The output of task I goes to FOLDER/I.log. After an interrupt, `id` may stay empty.
     void submit(const std::string& script, const std::string& folder, const std::vector<std::size_t>& tasks,
-                const std::vector<std::string>& sbatch_arguments);
+                const SbatchArguments& given);
     // What `sbatch --parsable` printed: ID or ID;CLUSTER. False when it is neither.
     bool take_receipt(std::string_view receipt);
     std::string receipt() const;

@@ -36,16 +36,19 @@ std::string end_of_task_log(const std::string& path) {
 
 SlurmRun::SlurmRun(const PlannedRequest& request, Checkpoint& checkpoint)
     : request_(request), checkpoint_(checkpoint), journal_(checkpoint.journal()),
-      options_(request.slurm.value_or(SlurmOptions{})),
+      options_(request.slurm.value_or(SlurmOptions{})), sbatch_(options_.sbatch_arguments),
       layout_{
           std::filesystem::absolute(request.saves_progress() ? request.output : fmt::format("pmubench-{}", ::getpid())),
           checkpoint.fingerprint(), options_.most_tasks},
-      job_{"pmubench-" + code_hash(layout_.stem)} {
+      job_{"pmubench-" + code_hash(layout_.stem), sbatch_.name_prefix} {
     require_slurm_programs();
 }
 
 bool SlurmRun::measure() {
     settle_earlier_job();
+    if (!sbatch_.notes.empty()) {
+        journal_.hold("0/sbatch", {.notes = sbatch_.notes});
+    }
     if (const std::vector<std::size_t> tasks = unfinished_tasks(); !tasks.empty() && !interrupted()) {
         submit(tasks);
         wait(tasks.size());
@@ -99,7 +102,7 @@ void SlurmRun::settle_earlier_job() {
     if (!interrupted()) {
         std::filesystem::remove_all(layout_.folder());
     }
-    job_ = {job_.name};
+    job_ = {job_.name, job_.name_prefix};
     watch_ = {};
 }
 
@@ -118,7 +121,7 @@ void SlurmRun::submit(const std::vector<std::size_t>& tasks) {
     try {
         write_atomically(file("job.sh"),
                          [&](std::ostream& out) { out << layout_.task_script(options_.task_arguments); });
-        job_.submit(file("job.sh"), layout_.folder(), tasks, options_.sbatch_arguments);
+        job_.submit(file("job.sh"), layout_.folder(), tasks, sbatch_);
     } catch (const Error&) {
         remove_folder();
         if (journal_.is_empty()) {

@@ -34,6 +34,7 @@ class SlurmRun {
     Checkpoint& checkpoint_;
     Journal& journal_;
     SlurmOptions options_;
+    SbatchArguments sbatch_;
     SlurmLayout layout_;
     JobArray job_;
     JobWatch watch_;

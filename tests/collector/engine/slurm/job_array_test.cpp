@@ -13,4 +13,21 @@ TEST(JobArray, WritesIndicesAsRangesAndReadsReceipts) {
     EXPECT_EQ(job.cluster, "north");
 }
 
+TEST(JobArray, AsksForExclusiveNodesUnlessTheUserSharesThem) {
+    using Words = std::vector<std::string>;
+    for (const std::string word : {"--oversubscribe", "--overs", "-s", "-Hs"}) {
+        EXPECT_EQ(SbatchArguments({word}).passed, (Words{"--nodes=1", "--export=ALL", word}));
+    }
+    for (const std::string word : {"--overcommit", "-pslow", "--signal=s"}) {
+        EXPECT_EQ(SbatchArguments({word}).passed.front(), "--exclusive") << word;
+    }
+}
+
+TEST(JobArray, SaysWhichOfTheUsersValuesItCannotUse) {
+    const SbatchArguments given({"-a1-5%2", "--wrap", "true", "--job-name=night"});
+    EXPECT_EQ(given.throttle, "%2");
+    EXPECT_EQ(given.name_prefix, "night-");
+    EXPECT_EQ(given.notes.size(), 2U);
+}
+
 } // namespace pmubench::test

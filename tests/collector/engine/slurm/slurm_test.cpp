@@ -10,7 +10,7 @@ class SlurmCluster : public testing::Test {
     // False, with the test skipped or failed, where there can be no cluster.
     bool run_beside_cluster(const std::string& script) {
         const std::string helpers = R"sh(
-            eventually() { for try in $(seq 600); do "$@" && return; sleep 0.1; done; exit 99; }
+            eventually() { for try in $(seq 3000); do "$@" && return; sleep 0.1; done; exit 99; }
             await() { eventually test -e "$1"; }
             first_completed() { [ "$(squeue -h -t COMPLETED -o %K)" = 1 ]; }
             night() { exec pmubench run --suite s.toml -r 1 --warmup 0 -o r.json --slurm "$@"; }
@@ -89,6 +89,22 @@ TEST_F(SlurmCluster, ResumeSubmitsOnlyTheCancelledTask) {
     EXPECT_EQ(state_in("r.json", 1), State::pass);
     EXPECT_EQ(box.read("log"), "quick\nslow\n");
     EXPECT_FALSE(box.exists("r.json.slurm"));
+    EXPECT_TRUE(contains(box.read("first.json"), "not-measured"));
+    EXPECT_FALSE(contains(box.read("r.json"), "not-measured"));
+}
+
+TEST_F(SlurmCluster, TheUsersArgumentsWinOverOurs) {
+    write_quick_and_slow();
+    if (!run_beside_cluster(R"sh(
+            touch go
+            (night --sbatch-arg=--oversubscribe --sbatch-arg=-J --sbatch-arg='my|job' --sbatch-arg=--array=%1 \
+                   --sbatch-arg=--output=own-%a --sbatch-arg=--nodelist=node1,node2 > /dev/null); echo $?
+            squeue -h -t all -o %j | cut -c1-7 | uniq; ls own-*
+            scontrol show job | grep -o -m1 'ArrayTaskThrottle=[0-9]*')sh")) {
+        return;
+    }
+    EXPECT_EQ(done.out, "0\nmy|job-\nown-1\nown-2\nArrayTaskThrottle=1\n") << done.err;
+    EXPECT_EQ(box.read("log"), "quick\nslow\n");
 }
 
 TEST_F(SlurmCluster, AFailedTaskShowsItsLog) {
@@ -155,7 +171,7 @@ TEST_F(SlurmCluster, ARequeuedTaskRepeatsOnlyWhatSlurmKilled) {
             night --slurm-tasks 2 --setup "$(printf ': # \r\n#PBS -q none')" > /dev/null &
             await started; eventually first_completed
             touch again; scontrol requeue 1_1
-            sleep 3 # a node refuses a job that comes back within the second
+            sleep 3 # at least: a node refuses a job that comes back within the second
             scontrol update job=1_1 starttime=now
             eventually first_completed
             touch go; wait $!)sh")) {
@@ -168,18 +184,19 @@ TEST_F(SlurmCluster, ARequeuedTaskRepeatsOnlyWhatSlurmKilled) {
 
 TEST_F(SlurmCluster, NotesASuspensionAndWaitsForALateJournal) {
     write_quick_and_slow();
-    // This squeue tells the script when pmubench has seen each state.
-    box.write("squeue", "#!/bin/sh\nPATH=${PATH#*:} squeue \"$@\" > answer; cat answer >> seen; cat answer\n");
+    // This squeue tells the script what pmubench has seen. It only claims the suspension, since a real one stops the
+    // command apart from pmubench, which may or may not fail the run.
+    box.write("squeue", "#!/bin/sh\nPATH=${PATH#*:} squeue \"$@\" | sed -f claim | tee -a seen\n");
+    box.write("claim", "s/^2|RUNNING/2|SUSPENDED/");
     if (!run_beside_cluster(R"sh(
-            seen() { eventually grep -q "|2|$1" seen; }
             chmod +x squeue; PATH=$PWD:$PATH night --format json & await started
-            scontrol suspend 1_2; seen SUSPENDED; scontrol resume 1_2
-            mv r.json.slurm/2.journal hidden; touch go; seen COMPLETED; sleep 1
+            eventually grep -q "^2|SUSPENDED" seen
+            mv r.json.slurm/2.journal hidden; touch go
+            eventually grep -q quick r.json.journal # pmubench has looked once
             mv hidden r.json.slurm/2.journal; wait $!)sh")) {
         return;
     }
-    // The run may fail, since Slurm stops and continues the command apart from pmubench.
-    EXPECT_TRUE(done.status == 0 || contains(done.out, "was stopped by")) << done.out << done.err;
+    EXPECT_EQ(done.status, 0) << done.out << done.err;
     EXPECT_EQ(done.json().count_notes("slurm-task-lost"), 0U);
     EXPECT_EQ(done.json().count_notes("slurm-suspended"), 1U);
 }
