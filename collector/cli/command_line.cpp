@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <ostream>
 
 namespace pmubench {
@@ -40,7 +41,19 @@ ExitCode parse_and_run(const Command& command, const std::string& path, const st
     bool wants_help = false;
     Options options = command.options;
     options.push_back(flag("-h,--help", "", wants_help));
+    std::map<const Option*, std::vector<std::string>> given;
+    for (Option& option : options) {
+        option.set = [&used = given[&option], set = option.set](const std::string& value) {
+            used.push_back(value);
+            set(value);
+        };
+    }
     invocation.operands = parse_arguments(options, words, advice_on_options(command, path));
+    for (const auto& [option, used] : given) {
+        for (const std::string& message : dropped_values(*option, used)) {
+            invocation.console.err << "pmubench: warning: " << printable(message) << '\n';
+        }
+    }
     if (wants_help) {
         invocation.console.out << help_text(command, path);
         return ExitCode::passed;

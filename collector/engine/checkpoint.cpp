@@ -95,8 +95,9 @@ void Checkpoint::add_notes(Result& result) const {
         if (!journal_.is_finished(job.key())) {
             SeriesKey key = job.sides.front().workload.key;
             key.labels.erase(labels::variant);
-            result.notes.push_back(note_on(key, "not-measured", fmt::format("{}planned, but not measured to the end; {}",
-                                           key.labels.empty() ? "" : key.title() + ": ", remedy)));
+            result.notes.push_back(note_on(key, "not-measured",
+                                           fmt::format("{}planned, but not measured to the end; {}",
+                                                       key.labels.empty() ? "" : key.title() + ": ", remedy)));
         }
     }
     if (journal_.resumed_series() > 0) {
@@ -114,8 +115,10 @@ void note_unfinished_run(const std::string& output, Result& earlier) {
     const std::string journal = Checkpoint::journal_beside(output);
     std::error_code absent;
     if (std::filesystem::last_write_time(journal, absent) > std::filesystem::last_write_time(output, absent)) {
-        earlier.notes.push_back({"not-measured", fmt::format("a later run to {} has not finished, so these are an earlier "
-                                 "run's figures; finish it with --resume, or remove {}", output, journal)});
+        earlier.notes.push_back(
+            {"not-measured", fmt::format("a later run to {} has not finished, so these are an earlier "
+                                         "run's figures; finish it with --resume, or remove {}",
+                                         output, journal)});
     }
 }
 

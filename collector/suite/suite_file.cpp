@@ -226,7 +226,8 @@ class SuiteReader {
                         .error(fmt::format("'{}' is both a variable and a parameter", variable.first));
                 }
             }
-            SuiteSide& side = benchmark.sides.emplace_back(read_benchmark_side(table, known, base_.workload));
+            const Workload& base = base_.workloads[benchmark.sides.size() % base_.workloads.size()];
+            SuiteSide& side = benchmark.sides.emplace_back(read_benchmark_side(table, known, base));
             apply_variant(variant, known, side);
             if (base_.all_variants) {
                 side.workload.key.labels[labels::variant] = variant.name;
@@ -235,7 +236,7 @@ class SuiteReader {
         }
         if (variants_.empty()) {
             account_for(table, parameters,
-                        benchmark.sides.emplace_back(read_benchmark_side(table, parameters, base_.workload)));
+                        benchmark.sides.emplace_back(read_benchmark_side(table, parameters, base_.workloads[0])));
         } else if (!base_.all_variants) {
             benchmark.sides.resize(1);
         }

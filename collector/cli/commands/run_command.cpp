@@ -35,12 +35,13 @@ Suite suite_to_run(RequestOptions& shared, const Invocation& invocation) {
     if (!shared.suite_path.empty()) {
         return shared.read_suite(invocation, false);
     }
-    Workload workload = shared.workload;
+    std::vector<Note> notes;
+    Workload workload = shared.workload.for_variants(1, notes).front();
     workload.command = command_to_run(invocation);
     if (workload.key.benchmark.empty()) {
         workload.key.benchmark = quote_words(workload.command);
     }
-    return shared.suite_of({workload});
+    return shared.suite_of({workload}, notes);
 }
 
 Request request_of_run(RunSettings& settings, const Invocation& invocation) {

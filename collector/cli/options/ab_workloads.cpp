@@ -63,8 +63,8 @@ std::vector<std::string> ab_variant_names(std::vector<std::string> names, const 
 Options AbCommands::options() {
     return {
         repeated_option("--wrap", "PREFIX", "Run the command natively and under this prefix; repeatable", wraps),
-        text_option("--startup", values::script, "With --wrap: the command with no work, for the overhead net of start-up",
-                    startup),
+        text_option("--startup", values::script,
+                    "With --wrap: the command with no work, for the overhead net of start-up", startup),
         flag("--shell", "Run the commands with /bin/sh", shell),
         repeated_option("--variant", "NAME", "Name the next variant, starting with the baseline; repeatable", names),
     };
@@ -87,33 +87,39 @@ Suite AbCommands::suite(const Invocation& invocation, RequestOptions& shared) co
     std::vector<Note> notes;
 
     const std::string first = wraps.empty() ? variants.front() : quote_words(invocation.command);
-    Workload common = shared.workload;
-    if (common.key.benchmark.empty()) {
-        common.key.benchmark = first;
+    const WorkloadOptions& given = shared.workload;
+    const std::vector<Workload> bases = given.for_variants(variants.size(), notes);
+    SeriesKey key = given.common.key;
+    if (key.benchmark.empty()) {
+        key.benchmark = first;
     }
     std::vector<Workload> made;
     const auto add_variants = [&](const std::string& wrapped) {
         for (std::size_t i = 0; i < variants.size(); ++i) {
             const std::string text = wraps.empty() ? variants[i] : i == 0 ? wrapped : variants[i] + ' ' + wrapped;
-            made.push_back(common);
+            made.push_back(bases[i]);
             made.back().command = ab_command_words(text, shell, notes);
+            made.back().key = key;
             made.back().key.labels[labels::variant] = design.variants[i];
         }
     };
     add_variants(first);
     if (!startup.empty()) {
         design.settings[design_settings::startup] = startup;
-        common.key.labels[labels::startup] = startup;
+        key.labels[labels::startup] = startup;
         add_variants(startup);
     }
-    for (std::size_t i = 1; i < made.size(); ++i) { // once for all, not once for each
-        made[i].setup.clear();
-        made[i].cleanup.clear();
-    }
-    Suite suite = shared.suite_of(made);
+    // Unless each variant has its own, they run once for all.
+    const auto keep_once = [&](const std::vector<std::string>& hooks, std::string Workload::*hook) {
+        for (std::size_t i = hooks.size() == variants.size() ? hooks.size() : 1; i < made.size(); ++i) {
+            (made[i].*hook).clear();
+        }
+    };
+    keep_once(given.setups, &Workload::setup);
+    keep_once(given.cleanups, &Workload::cleanup);
+    Suite suite = shared.suite_of(made, notes);
     suite.by_shell = shell;
     suite.design = design;
-    suite.notes = notes;
     return suite;
 }
 

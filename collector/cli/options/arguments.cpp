@@ -6,6 +6,7 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <map>
 
 namespace pmubench {
 namespace {
@@ -119,6 +120,21 @@ std::vector<std::string> parse_arguments(const Options& options, const std::vect
             throw Error(fmt::format("{}: {}", split(used.names, ',').back(), error.what()), error.code());
         }
     }
+}
+
+std::vector<std::string> dropped_values(const Option& option, const std::vector<std::string>& given) {
+    std::map<std::string_view, std::string_view> last;
+    for (const std::string& value : given) {
+        last[option.value.key_of(value)] = value;
+    }
+    std::vector<std::string> messages;
+    for (const std::string& value : given) {
+        if (const std::string_view kept = last[option.value.key_of(value)]; !option.value.repeats && kept != value) {
+            messages.push_back(fmt::format("{}: '{}' is dropped, since the later '{}' replaces it",
+                                           split(option.names, ',').back(), value, kept));
+        }
+    }
+    return messages;
 }
 
 } // namespace pmubench

@@ -9,4 +9,7 @@ namespace pmubench {
 std::vector<std::string> parse_arguments(const Options& options, const std::vector<std::string>& arguments,
                                          std::string_view advice = "see --help");
 
+// Says which values are lost when the option is given these in turn.
+std::vector<std::string> dropped_values(const Option& option, const std::vector<std::string>& given);
+
 } // namespace pmubench

@@ -71,13 +71,18 @@ double parse_overhead_factor(const std::string& value) {
 Options gate_options(GateOptions& target) {
     return {
         list_option("--gate", "Metrics that decide the exit code", target.gates),
-        {"--threshold", {"[METRIC=]N%", ValueType::Kind::per_metric_or_all}, "Smallest relative change that is flagged; repeatable",
+        {"--threshold",
+         {"[METRIC=]N%", ValueType::Kind::per_metric_or_all},
+         "Smallest relative change that is flagged; repeatable",
          [&target](const std::string& value) { add_threshold(target, value); }},
-        {"--min-change", {"METRIC=N", ValueType::Kind::per_metric}, "Smallest absolute change that is flagged; repeatable",
+        {"--min-change",
+         {"METRIC=N", ValueType::Kind::per_metric},
+         "Smallest absolute change that is flagged; repeatable",
          [&target](const std::string& value) { add_min_change(target, value); }},
         flag("--fail-on-change", "Fail when a gated metric without a direction changes", target.fail_on_change),
         flag("--allow-inconclusive", "Exit with 0 in place of 4", target.allow_inconclusive),
-        {"--variability", values::file.repeated(), "Raise thresholds to three times the variation that this CSV file states",
+        {"--variability", values::file.repeated(),
+         "Raise thresholds to three times the variation that this CSV file states",
          [&target](const std::string& path) { read_variability(path, target); }},
         {"--artifacts", values::folder, "Also list the findings in files, as Linaro's CI expects them",
          [&target](const std::string& folder) {

@@ -12,11 +12,13 @@ namespace pmubench {
 
 Options ViewSettings::options() {
     return {
-        {"--define", {"NAME=FORMULA", ValueType::Kind::assignment},
+        {"--define",
+         {"NAME=FORMULA", ValueType::Kind::assignment},
          "A derived metric, such as 'mpki=1000*cache-misses/instructions'; lower is better unless it is written "
          "NAME:higher=FORMULA; repeatable",
          [this](const std::string& text) { definitions.push_back(parse_definition(text)); }},
-        {"--include", values::pattern.repeated(), "Keep the benchmarks that match; when repeated, they must match every pattern",
+        {"--include", values::pattern.repeated(),
+         "Keep the benchmarks that match; when repeated, they must match every pattern",
          [this](const std::string& expression) {
              const Pattern checked(expression);
              includes.push_back(expression);

@@ -22,8 +22,8 @@ Schedule parse_schedule(const std::string& name) {
 
 Options counting_options(MeasureOptions& measure) {
     return {
-        repeated_option("-e,--events", values::list, "Events as perf and libpfm4 spell them, {a,b} for a group; repeatable",
-                        measure.events.events),
+        repeated_option("-e,--events", values::list,
+                        "Events as perf and libpfm4 spell them, {a,b} for a group; repeatable", measure.events.events),
         list_option("-M,--metrics",
                     "Presets (default, cache, branch, tlb, memory, topdown, overhead) or single metrics",
                     measure.events.metrics),
@@ -47,12 +47,16 @@ Options repetition_options(MeasureOptions& measure, Workload& workload) {
     };
 }
 
-Options execution_options(MeasureOptions& measure, Workload& workload) {
+Options execution_options(MeasureOptions& measure, WorkloadOptions& workload) {
     return {
-        text_option("--setup", values::script, "A shell command to run once before, unmeasured", workload.setup),
-        text_option("--prepare", values::script, "A shell command to run before each run, unmeasured", workload.prepare),
-        text_option("--cleanup", values::script, "A shell command to run once after, unmeasured", workload.cleanup),
-        text_option("--input", values::file, "Standard input of every run (default /dev/null)", workload.input),
+        repeated_option("--setup", values::script, "A shell command to run once before, unmeasured", workload.setups),
+        repeated_option("--prepare", values::script,
+                        "A shell command to run before each run, unmeasured; ab takes one of each hook for all "
+                        "commands, or one for each",
+                        workload.prepares),
+        repeated_option("--cleanup", values::script, "A shell command to run once after, unmeasured",
+                        workload.cleanups),
+        text_option("--input", values::file, "Standard input of every run (default /dev/null)", workload.common.input),
         flag("--show-output",
              "Let the command print to pmubench's own output; keep reports for programs apart with --export",
              measure.show_output),
@@ -63,16 +67,36 @@ Options execution_options(MeasureOptions& measure, Workload& workload) {
          }},
         flag("--no-aslr", "Give the command the same addresses in every run", measure.no_aslr),
         flag("--ignore-failure", "Measure runs that crash or exit with an error like any other",
-             workload.ignore_failure),
+             workload.common.ignore_failure),
     };
 }
 
 } // namespace
 
-Options measure_options(MeasureOptions& measure, Workload& workload) {
+std::vector<Workload> WorkloadOptions::for_variants(std::size_t count, std::vector<Note>& notes) const {
+    std::vector<Workload> workloads(count, common);
+    const auto hand_out = [&](const char* option, const std::vector<std::string>& given, std::string Workload::*hook) {
+        for (std::size_t i = 0; i < count && !given.empty(); ++i) {
+            workloads[i].*hook = given.size() == count ? given[i] : given.back();
+        }
+        if (given.size() > 1 && given.size() != count) {
+            notes.push_back(
+                {"value-dropped", fmt::format("{} is given {} times, so only the last, '{}', runs; give it once{}",
+                                              option, given.size(), given.back(),
+                                              count > 1 ? fmt::format(", or once for each of the {} variants", count)
+                                                        : ", with && between the commands")});
+        }
+    };
+    hand_out("--setup", setups, &Workload::setup);
+    hand_out("--prepare", prepares, &Workload::prepare);
+    hand_out("--cleanup", cleanups, &Workload::cleanup);
+    return workloads;
+}
+
+Options measure_options(MeasureOptions& measure, WorkloadOptions& workload) {
     Options all = counting_options(measure);
     append(all, profile_options(measure.profile));
-    append(all, repetition_options(measure, workload));
+    append(all, repetition_options(measure, workload.common));
     append(all, execution_options(measure, workload));
     return all;
 }

@@ -5,7 +5,16 @@
 
 namespace pmubench {
 
-// What to count and how to run it. The workload gets the hooks, --input, --timeout and --ignore-failure.
-Options measure_options(MeasureOptions& measure, Workload& workload);
+// What every benchmark starts as: all but its command.
+struct WorkloadOptions {
+    Workload common;
+    std::vector<std::string> setups, prepares, cleanups;
+
+    // One for each variant. A hook that is given once for each goes to them in turn; else the last goes to all.
+    std::vector<Workload> for_variants(std::size_t count, std::vector<Note>& notes) const;
+};
+
+// What to count, and how to run it.
+Options measure_options(MeasureOptions& measure, WorkloadOptions& workload);
 
 } // namespace pmubench

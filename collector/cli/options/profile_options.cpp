@@ -12,9 +12,10 @@ Options profile_options(ProfileOptions& target) {
         target.detail = value == "line" ? ProfileDetail::line : ProfileDetail::function;
     };
     return {
-        {"--profile", values::one_of({"function", "line"}), "Also sample further runs, and attribute counts to functions or source lines",
-         set_detail},
-        repeated_option("--profile-events", values::list, "Events to sample besides cycles or cpu-clock", target.events),
+        {"--profile", values::one_of({"function", "line"}),
+         "Also sample further runs, and attribute counts to functions or source lines", set_detail},
+        repeated_option("--profile-events", values::list, "Events to sample besides cycles or cpu-clock",
+                        target.events),
         {"--profile-runs", "N", "Number of sampled runs (default: 10, or 20 of each side; at most --runs)",
          [&target](const std::string& value) { target.runs = parse_count(value, 1); }},
         {"--profile-frequency", "HZ", fmt::format("Samples per second (default: {})", target.frequency),

@@ -27,7 +27,8 @@ std::optional<std::size_t> terminal_columns(int descriptor) {
 }
 
 Option text_or_json_option(Format& target) {
-    return {"--format", values::one_of({"text", "json"}), "The report on standard output", [&target](const std::string& name) {
+    return {"--format", values::one_of({"text", "json"}), "The report on standard output",
+            [&target](const std::string& name) {
                 target = parse_format(name);
                 if (target != Format::text && target != Format::json) {
                     throw Error("this command prints text or json");
@@ -37,9 +38,10 @@ Option text_or_json_option(Format& target) {
 
 Options OutputSettings::options() {
     return {
-        {"--format", values::one_of({"text", "json", "csv", "markdown", "latex", "html", "junit"}), "The report on standard output",
-         [this](const std::string& name) { format = parse_format(name); }},
-        {"--export", values::file.repeated(), "Write the report to a file too, in the format of its extension; repeatable",
+        {"--format", values::one_of({"text", "json", "csv", "markdown", "latex", "html", "junit"}),
+         "The report on standard output", [this](const std::string& name) { format = parse_format(name); }},
+        {"--export", values::file.repeated(),
+         "Write the report to a file too, in the format of its extension; repeatable",
          [this](const std::string& path) {
              format_of_path(path);
              exports.push_back(path);

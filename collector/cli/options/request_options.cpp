@@ -3,7 +3,6 @@
 #include "analysis/base/file.h"
 #include "analysis/io/config.h"
 #include "collector/cli/options/gate_options.h"
-#include "collector/cli/options/measure_options.h"
 #include "collector/cli/options/result_options.h"
 #include "collector/suite/suite_file.h"
 #include "collector/system/shell_words.h"
@@ -48,8 +47,8 @@ Options RequestOptions::measuring_options() {
            {
                text_option("--name", "NAME",
                            "The benchmark's name, which may hold a --parameter's {NAME} (default: its command)",
-                           workload.key.benchmark),
-               label_option(workload.key.labels),
+                           workload.common.key.benchmark),
+               label_option(workload.common.key.labels),
                text_option("--commit", "COMMIT", "The commit that is measured (default: git's HEAD)", draft.commit),
                text_option("--machine", "NAME", "The class of machine (default: the CPU model)", draft.machine),
                output_option("Save the full result, every run included", draft.output),
@@ -64,7 +63,9 @@ void RequestOptions::add_other_options(Options& all) {
     append(all, output.options());
     append(all,
            {text_option("--suite", values::file, "Measure the benchmarks of this TOML file", suite_path),
-            {"--parameter", {"NAME=A,B", ValueType::Kind::assignment}, "Measure once for each value, which replaces {NAME}; repeatable",
+            {"--parameter",
+             {"NAME=A,B", ValueType::Kind::assignment},
+             "Measure once for each value, which replaces {NAME}; repeatable",
              [this](const std::string& text) { add_sweep_parameter(draft.part.parameters, text); }},
             {"--harness", values::one_of({"google-benchmark", "none"}),
              "Measure each case of the program, per iteration; none: the whole process",
@@ -88,27 +89,29 @@ Suite RequestOptions::read_suite(const Invocation& invocation, bool all_variants
     }
     const TomlValue document = TomlValue::read(suite_path);
     const Config config = parse_config(document);
-    if (const TomlValue* table = document.find("defaults")) {
-        defaults.apply(*table, suite_path);
-    }
+    const TomlValue* table = document.find("defaults");
+    std::vector<Note> notes = table != nullptr ? defaults.apply(*table, suite_path) : std::vector<Note>{};
     // Later ones win, so those of the command line stay last.
     std::vector<ThresholdRule>& thresholds = draft.gate.file_thresholds;
     thresholds.insert(thresholds.begin(), config.thresholds.begin(), config.thresholds.end());
     view.definitions.insert(view.definitions.begin(), config.definitions.begin(), config.definitions.end());
 
-    Suite suite = parse_suite(document, suite_path, {workload, harness, draft.part.parameters, all_variants});
+    const std::size_t variants = std::max<std::size_t>(all_variants ? document.tables("variant").size() : 1, 1);
+    Suite suite = parse_suite(document, suite_path,
+                              {workload.for_variants(variants, notes), harness, draft.part.parameters, all_variants});
     if (all_variants && suite.design.variants.size() < 2) {
         throw document.error("`ab --suite` needs two or more [[variant]] tables; the first is the baseline");
     }
+    suite.notes.insert(suite.notes.end(), notes.begin(), notes.end());
     return suite;
 }
 
-Suite RequestOptions::suite_of(const std::vector<Workload>& sides) const {
+Suite RequestOptions::suite_of(const std::vector<Workload>& sides, std::vector<Note> notes) const {
     SuiteBenchmark benchmark{.harness = harness};
     for (const Workload& side : sides) {
         benchmark.sides.push_back({side});
     }
-    return {.named = defaults.was_given("name"), .benchmarks = {benchmark}};
+    return {.named = defaults.was_given("name"), .benchmarks = {benchmark}, .notes = std::move(notes)};
 }
 
 Request RequestOptions::request_for(Suite suite, const Invocation& invocation) const {

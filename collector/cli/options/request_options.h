@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collector/cli/options/input_options.h"
+#include "collector/cli/options/measure_options.h"
 #include "collector/cli/options/report_options.h"
 #include "collector/cli/options/suite_defaults.h"
 #include "collector/engine/request.h"
@@ -9,8 +10,8 @@ namespace pmubench {
 
 // The options that every measuring command has, and the request that they come to.
 struct RequestOptions {
-    Request draft;     // what options set directly
-    Workload workload; // without a command: what every benchmark starts as
+    Request draft; // what options set directly
+    WorkloadOptions workload;
     std::string suite_path;
     Harness harness = Harness::unstated;
     bool dry_run = false, slurm = false;
@@ -26,7 +27,7 @@ struct RequestOptions {
     // Reads --suite, and takes on its [defaults], thresholds and metrics.
     Suite read_suite(const Invocation& invocation, bool all_variants);
     // The commands of a command line, as a suite of one benchmark.
-    Suite suite_of(const std::vector<Workload>& sides) const;
+    Suite suite_of(const std::vector<Workload>& sides, std::vector<Note> notes) const;
     // Throws for an option that lacks the one it belongs to, and for a file that could not be written.
     Request request_for(Suite suite, const Invocation& invocation) const;
 };

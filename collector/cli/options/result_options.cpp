@@ -7,7 +7,9 @@
 namespace pmubench {
 
 Option label_option(Labels& target) {
-    return {"--label", {"KEY=VALUE", ValueType::Kind::assignment}, "A further part of each benchmark's identity; repeatable",
+    return {"--label",
+            {"KEY=VALUE", ValueType::Kind::assignment},
+            "A further part of each benchmark's identity; repeatable",
             [&target](const std::string& text) {
                 const auto label = parse_assignment(text);
                 check_label_name(label.first);

@@ -1,6 +1,7 @@
 #include "collector/cli/options/suite_defaults.h"
 
 #include "analysis/base/text.h"
+#include "collector/cli/options/arguments.h"
 #include "collector/suite/suite_file.h"
 
 #include <fmt/core.h>
@@ -60,13 +61,18 @@ void SuiteDefaults::watch(Options& options) {
     }
 }
 
-void SuiteDefaults::apply(const TomlValue& table, const std::string& suite_path) const {
+std::vector<Note> SuiteDefaults::apply(const TomlValue& table, const std::string& suite_path) const {
     table.allow_only(default_keys());
+    std::vector<Note> notes;
     for (const Option& option : options_) {
         if (const TomlValue* entry = table.find(long_name_of(option))) {
             apply(option, *entry, suite_path);
+            for (const std::string& message : dropped_values(option, values_of_default(option, *entry))) {
+                notes.push_back({"value-dropped", entry->error(message).what()});
+            }
         }
     }
+    return notes;
 }
 
 void SuiteDefaults::apply(const Option& option, const TomlValue& entry, const std::string& suite_path) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/base/toml.h"
+#include "analysis/model/note.h"
 #include "collector/cli/options/command.h"
 
 #include <map>
@@ -15,7 +16,8 @@ class SuiteDefaults {
     bool was_given(const std::string& long_name) const { return given_.contains(long_name); }
     const std::map<std::string, std::vector<std::string>>& given() const { return given_; }
 
-    void apply(const TomlValue& table, const std::string& suite_path) const;
+    // Returns notes on the values that others replace.
+    std::vector<Note> apply(const TomlValue& table, const std::string& suite_path) const;
 
   private:
     void apply(const Option& option, const TomlValue& entry, const std::string& suite_path) const;

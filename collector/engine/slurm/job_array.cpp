@@ -135,8 +135,9 @@ SlurmTaskStates JobArray::states() const {
 
 std::string JobArray::cancel() const {
     const ProcessResult result =
-        id.empty() ? run_slurm_client(*this, "scancel", {"--name=" + name_prefix + name, fmt::format("--user={}", getuid())})
-                   : run_slurm_client(*this, "scancel", {id});
+        id.empty()
+            ? run_slurm_client(*this, "scancel", {"--name=" + name_prefix + name, fmt::format("--user={}", getuid())})
+            : run_slurm_client(*this, "scancel", {id});
     return result.failure.empty() ? "" : slurm_client_failure("scancel", result);
 }
 

@@ -29,7 +29,8 @@ struct SbatchOption {
 
 } // namespace
 
-SbatchArguments::SbatchArguments(const std::vector<std::string>& given) : passed{"--exclusive", "--nodes=1", "--export=ALL"} {
+SbatchArguments::SbatchArguments(const std::vector<std::string>& given)
+    : passed{"--exclusive", "--nodes=1", "--export=ALL"} {
     const auto value_of_last = [&](const SbatchOption& option) {
         std::optional<std::string> value;
         for (std::size_t i = 0; i < given.size(); ++i) {
@@ -48,7 +49,8 @@ SbatchArguments::SbatchArguments(const std::vector<std::string>& given) : passed
         name_prefix = *name + '-';
     }
     const auto drop = [&](std::string_view what, std::string_view value) {
-        notes.push_back({"value-dropped", fmt::format("--sbatch-arg: pmubench sets the job's {}, so '{}' is dropped", what, value)});
+        notes.push_back({"value-dropped",
+                         fmt::format("--sbatch-arg: pmubench sets the job's {}, so '{}' is dropped", what, value)});
     };
     if (const std::optional<std::string> array = value_of_last({"--array", 4, 'a'})) {
         const std::size_t percent = std::min(array->find('%'), array->size());

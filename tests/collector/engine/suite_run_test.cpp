@@ -272,7 +272,7 @@ TEST_F(SuiteRun, AFailedHookIsNoExpectedFailure) {
 }
 
 TEST_F(SuiteRun, AnInterruptedBuildIsNoted) {
-    write_suite(table("first", "true") + table("second", "true", "build = 'kill -TERM $(cat pid); sleep 10'"));
+    write_suite(table("first", "true") + table("second", "true", "build = 'kill -TERM $(cat pid); sleep 100'"));
     const Finished run = box.shell("echo $$ > pid; exec pmubench run --suite s.toml --format json");
     EXPECT_EQ(run.status, 130);
     EXPECT_EQ(run.json().count_notes("interrupted"), 1U);
@@ -292,7 +292,7 @@ TEST_F(SuiteRun, ResumesAfterAKillOrAnInterrupt) {
     for (const std::string signal : {"KILL", "INT"}) {
         box.shell("rm -f ./*");
         write_suite(table("a", "printf a >> log") +
-                    table("b", "test -e again || { kill -" + signal + " $(cat pid); sleep 5; }; printf b >> log") +
+                    table("b", "test -e again || { kill -" + signal + " $(cat pid); sleep 100; }; printf b >> log") +
                     table("c", "printf c >> log"));
         const std::string start = "echo $$ > pid; exec pmubench run --suite s.toml -o r.json --format json --resume";
         EXPECT_EQ(box.shell(start).status, signal == "KILL" ? 137 : 130);

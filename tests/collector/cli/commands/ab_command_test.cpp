@@ -1,4 +1,5 @@
 #include "analysis/io/read.h"
+#include "collector/counting/probe.h"
 #include "tests/support/support.h"
 
 #include <fmt/core.h>
@@ -103,8 +104,37 @@ TEST_F(AbCommand, TriesTheCandidateUnlessTheSetUpFailed) {
     EXPECT_FALSE(box.exists("ran"));
 }
 
+TEST_F(AbCommand, GivesEachCommandItsOwnHooks) {
+    const Finished done = box.shell("pmubench ab -r 1 --warmup 0 --shell --format json --setup 'echo s1 > a' "
+                                    "--setup 'echo s2 > b' --prepare 'echo p1 >> a' --prepare 'echo p2 >> b' "
+                                    "--cleanup 'echo c1 >> a' --cleanup 'echo c2 >> b' 'echo 1 >> a' 'echo 2 >> b'");
+    EXPECT_EQ(box.read("a") + box.read("b"), "s1\np1\n1\nc1\ns2\np2\n2\nc2\n");
+    EXPECT_EQ(done.json().count_notes("value-dropped"), 0U);
+
+    box.write("s.toml",
+              "[[variant]]\nname = 'x'\n[[variant]]\nname = 'y'\n[[benchmark]]\nname = 'b'\ncommand = 'true'");
+    EXPECT_EQ(box.shell("pmubench ab --suite s.toml --dry-run --prepare one --prepare two | grep prepare").out,
+              "  prepare    one\n  prepare    two\n");
+}
+
+TEST_F(AbCommand, SaysWhenAValueIsDropped) {
+    const Finished done =
+        box.shell("pmubench ab --format json -r 2 -r 1 --prepare false --prepare false --prepare true "
+                  "--label a=1 --label b=1 --label a=2 --threshold 1% --threshold max-rss=5% "
+                  "--include t --include r --warmup 0 --warmup 0 true true");
+    EXPECT_EQ(done.json().row("exec-status")["candidate"].text(), "pass");
+    EXPECT_EQ(done.json().count_notes("value-dropped"), 1U);
+    EXPECT_TRUE(done.err.starts_with("pmubench: warning: --runs: '2' is dropped, since the later '1' replaces it\n"
+                                     "pmubench: warning: --label: 'a=1' is dropped, since the later 'a=2' replaces it\n"
+                                     "Expect"))
+        << done.err;
+
+    box.write("s.toml", "[defaults]\nruns = [2, 1]\n[[benchmark]]\nname = 'b'\ncommand = 'true'");
+    EXPECT_EQ(box.shell("pmubench run --suite s.toml --format json").json().count_notes("value-dropped"), 1U);
+}
+
 TEST_F(AbCommand, ProfilesTheCandidatesThatPass) {
-    if (box.pmubench({"run", "-r", "1", "--profile", "function", "--", "true"}).status != 0) {
+    if (probe_privilege() == Privilege::none) {
         GTEST_SKIP() << "nothing can be sampled here";
     }
     const std::string spin = workload_path("spin") + " 20000000";
@@ -121,7 +151,7 @@ TEST_F(AbCommand, KeepsToItsBudgetButMakesThreePairs) {
 }
 
 TEST_F(AbCommand, SavesTheFinishedRunsWhenInterrupted) {
-    box.write("stop.sh", "echo >> runs; [ $(wc -l < runs) -lt 5 ] || { kill -INT $(cat pid); sleep 10; }\n");
+    box.write("stop.sh", "echo >> runs; [ $(wc -l < runs) -lt 5 ] || { kill -INT $(cat pid); sleep 100; }\n");
     const Finished done = box.shell("echo $$ > pid; exec pmubench ab -r 50 -o ab.json true 'sh stop.sh'");
     EXPECT_EQ(done.status, 130) << done.err;
     EXPECT_EQ(read_result(box.path("ab.json")).series.at(1).find("wall-time")->size(), 3U);

@@ -1,3 +1,4 @@
+#include "collector/counting/probe.h"
 #include "events/catalogue.h"
 #include "tests/support/support.h"
 
@@ -52,7 +53,8 @@ TEST_F(EventsCommand, AUsersPresetFileAddsEventsMetricsAndPresets) {
     const std::string with_file = "PMUBENCH_PRESETS=mine.toml pmubench ";
     const Json listed = sandbox.shell(with_file + "events paging --format json").json();
     EXPECT_EQ(listed.row("paging")["events"].at(0).text(), "soft-faults");
-    if (listed.row("paging")["status"].text() == "works") {
+    if (probe_privilege() != Privilege::none) {
+        EXPECT_EQ(listed.row("paging")["status"].text(), "works");
         const Json report = sandbox.shell(with_file + "run -r 1 -M paging --format json -- true").json();
         EXPECT_EQ(report.row("touched")["mean"].number(), 4096 * report.row("soft-faults")["mean"].number());
         EXPECT_EQ(report.row("touched")["unit"].text(), "bytes");
