@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace pmubench {
 namespace {
@@ -42,6 +43,77 @@ struct LevelPath {
 double segment_median(std::span<const double> values, std::size_t begin, std::size_t end) {
     const auto segment = values.subspan(begin, end - begin);
     return median_of({segment.begin(), segment.end()});
+}
+
+double deviation_from_median(std::span<const double> values) {
+    const double median = segment_median(values, 0, values.size());
+    return std::accumulate(values.begin(), values.end(), 0.0,
+                           [&](double sum, double value) { return sum + std::abs(value - median); });
+}
+
+// A level that lasted under `shortest_segment` nights was padded with its neighbours' nights. This gives them back.
+void sharpen_starts(std::span<const double> values, std::vector<std::size_t>& starts) {
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+        const std::size_t begin = i == 0 ? 0 : starts[i - 1];
+        const std::size_t end = i + 1 == starts.size() ? values.size() : starts[i + 1];
+        const double before = segment_median(values, begin, starts[i]);
+        const double after = segment_median(values, starts[i], end);
+        const auto fits = [&](std::size_t night, double level, double other) {
+            return 2 * std::abs(values[night] - level) < std::abs(values[night] - other);
+        };
+        while (starts[i] + 1 < end && fits(starts[i], before, after)) {
+            ++starts[i];
+        }
+        while (starts[i] > begin + 1 && fits(starts[i] - 1, after, before)) {
+            --starts[i];
+        }
+    }
+}
+
+// Where the last segment, which starts at `begin`, has a step too recent for the partition. It is judged as `check`
+// judges it; with `strict`, each night must be far out.
+std::optional<std::size_t> find_closing_step(std::span<const double> values, std::size_t begin, bool strict,
+                                             const Limits& limits) {
+    constexpr std::size_t fewest_for_noise = 3;
+    const std::size_t n = values.size();
+    const std::size_t from = std::max(begin, n - std::min(n, 2 * centre_nights));
+    std::optional<std::size_t> best;
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t start = std::max({begin + 1, fewest_for_noise, n - std::min(n, centre_nights)}); start < n;
+         ++start) {
+        NightLevel level = level_of_nights(values.first(start));
+        level.centre = segment_median(values, std::max(begin, start - std::min(start, centre_nights)), start);
+        const bool young = start + 1 < centre_nights;
+        const double deviations = strict || young || start + 1 == n ? alarming_deviations : confirming_deviations;
+        const double threshold = std::max(limits.threshold, young ? smallest_young_change : 0);
+        const double change = level.departure(segment_median(values, start, n));
+        const bool all_beyond = std::ranges::all_of(values.subspan(start), [&](double value) {
+            const double own = level.departure(value, deviations);
+            return own * change > 0 && is_beyond(own, threshold);
+        });
+        if (!all_beyond) {
+            continue;
+        }
+        const double cost =
+            deviation_from_median(values.subspan(from, start - from)) + deviation_from_median(values.subspan(start));
+        if (cost < least) {
+            least = cost;
+            best = start;
+        }
+    }
+    return best;
+}
+
+// Adds the steps near the end, and turns the starts round for the values in reverse.
+void add_closing_steps(std::span<const double> values, std::vector<std::size_t>& starts, bool strict,
+                       const Limits& limits) {
+    while (const auto start = find_closing_step(values, starts.empty() ? 0 : starts.back(), strict, limits)) {
+        starts.push_back(*start);
+    }
+    std::ranges::reverse(starts);
+    for (std::size_t& start : starts) {
+        start = values.size() - start;
+    }
 }
 
 // Joins the segments around the smallest step, again and again, until every step that is left matters.
@@ -141,7 +213,10 @@ std::vector<LevelStep> find_steps(std::span<const double> values, const Limits& 
     // Exact metrics have no noise to divide by. A floor far below the threshold hides no step that would be kept.
     const auto [low, high] = std::minmax_element(scaled.begin(), scaled.end());
     const double floor = std::max(limits.threshold / 20, 1e-9) * (logarithmic ? 1 : *high - *low);
-    const std::vector<std::size_t> starts = partition_levels(scaled, std::max(night_noise(scaled), floor));
+    std::vector<std::size_t> starts = partition_levels(scaled, std::max(night_noise(scaled), floor));
+    sharpen_starts(scaled, starts);
+    add_closing_steps(values, starts, false, limits);
+    add_closing_steps(std::vector(values.rbegin(), values.rend()), starts, true, limits);
     return merge_small_steps(values, starts, limits);
 }
 

@@ -18,7 +18,7 @@ struct LevelStep {
     double before = 0, after = 0; // the medians of the segments on either side
 };
 
-// The steps in one value per night that are beyond the limits.
+// The steps in one value per night that are beyond the limits. The first and the last level may be a single night.
 std::vector<LevelStep> find_steps(std::span<const double> values, const Limits& limits);
 
 } // namespace pmubench

@@ -2,6 +2,7 @@
 
 #include "analysis/base/text.h"
 #include "analysis/history/defined_timeline.h"
+#include "analysis/history/early_rule.h"
 #include "analysis/history/history_notes.h"
 #include "analysis/history/history_row.h"
 #include "analysis/history/intake.h"
@@ -30,10 +31,11 @@ class MachineCheck {
     Comparison against(const Past& past, const Result& baseline, bool factors) {
         const GatePolicy policy(gate_, {&baseline, &tonight_});
         add_all_rows(baseline, {.policy = policy, .factors = factors, .judge_first = [&](ComparisonRow& row) {
-                                    return judge_row(row, past, policy);
+                                    return judge_row(row, past, policy, factors);
                                 }});
+        const NightEvidence evidence(tonight_.notes);
         for (ComparisonRow& row : part_.rows) {
-            doubt_single_values(row, past);
+            doubt_unmatched(row, evidence, policy);
             doubt_restart(row, past);
             // Only later nights can show that an imported failure is new.
             row.gated = row.gated && (end_ > 0 || row.candidate.state != State::fail);
@@ -67,45 +69,60 @@ class MachineCheck {
         judge_pairs(part_, pairs, std::move(judging));
     }
 
-    bool judge_row(ComparisonRow& row, const Past& past, const GatePolicy& policy) {
+    bool judge_row(ComparisonRow& row, const Past& past, const GatePolicy& policy, bool factors) {
         const std::optional<std::size_t> track = past.continued(*row.key, row.metric);
         if (!track) {
             return false;
         }
         const Limits limits = policy.limits(*row.key, row.metric, Basis::history);
         const std::optional<NightJudgement> judgement = past.judge(*track, limits);
-        if (!judgement) {
-            young_ = young_ || row.gated;
-            row.multiplex = std::min(row.multiplex.value_or(1), past.typical_night(*track).multiplex.value_or(1));
+        young_ = young_ || (!judgement && row.gated);
+        if (!judgement && row.key->is_function()) {
             return false;
         }
-        record_judgement(row, *judgement, limits, std::span(timeline_.nights).first(end_));
-        // One timing of a build says little, but its noise from night to night is known here.
-        row.gated = row.gated || (row.metric == metrics::compile_time && gate_.gates.empty());
-        const std::optional<double> first_level = past.first_level(*track);
-        if (row.gated && row.verdict != Verdict::regressed && first_level) {
-            if (std::optional<Note> note = note_on_creep(row, *judgement, limits, *first_level)) {
-                part_.notes.push_back(std::move(*note));
-            }
+        const double mean = row.candidate.value.value_or(0);
+        row.ratio.reset();
+        record_values(row, row.baseline.value.value_or(0), past.tonight(*track).value.value_or(0));
+        row.candidate.stddev = past.tonight(*track).stddev;
+        if (judgement) {
+            judge_by_nights(row, past, *track, *judgement, limits);
+        } else {
+            const Drift drift = !policy.info(row.metric).drifts ? Drift::none : factors ? Drift::residual : Drift::full;
+            judge_early_night(row, past, *track, policy, drift, 2 * tonight_.series.size());
         }
+        remark_on_stray_runs(row, mean);
         return true;
     }
 
-    // One value against another is judged by the threshold alone, though even a few nights show some of the noise.
-    static void doubt_single_values(ComparisonRow& row, const Past& past) {
-        if (row.basis != Basis::single || row.verdict != Verdict::regressed) {
+    void judge_by_nights(ComparisonRow& row, const Past& past, std::size_t track, const NightJudgement& judgement,
+                         const Limits& limits) {
+        record_judgement(row, judgement, limits, std::span(timeline_.nights).first(end_));
+        // One timing of a build says little, but its noise from night to night is known here.
+        row.gated = row.gated || (row.metric == metrics::compile_time && gate_.gates.empty());
+        const std::optional<double> first_level = past.first_level(track);
+        if (row.gated && row.verdict != Verdict::regressed && first_level) {
+            if (std::optional<Note> note = note_on_creep(row, judgement, limits, *first_level)) {
+                part_.notes.push_back(std::move(*note));
+            }
+        }
+    }
+
+    // Where there is nothing to compare with, no other rule has asked whether tonight measured anything.
+    void doubt_unmatched(ComparisonRow& row, const NightEvidence& evidence, const GatePolicy& policy) const {
+        const bool below_the_clock = row.unit == units::seconds && row.candidate.value == 0.0 && end_ > 0;
+        if (row.verdict != Verdict::added || !row.candidate.value || row.candidate.column == nullptr ||
+            below_the_clock) {
             return;
         }
-        const std::optional<std::size_t> track = past.continued(*row.key, row.metric);
-        if (track && !dwarfs_early_noise(past.points(*track), row.baseline.value.value_or(0))) {
-            row.verdict = Verdict::suspect;
-            row.remark = "the few nights so far vary too much to tell";
+        if (auto doubt = evidence.doubt(*row.key, *row.candidate.column, policy.info(row.metric))) {
+            row.verdict = Verdict::inconclusive;
+            row.remark = std::move(*doubt);
         }
     }
 
     // A figure that is measured in a new way could hide any change, so it does not pass as one that was added.
     void doubt_restart(ComparisonRow& row, const Past& past) {
-        if (row.verdict != Verdict::added || !past.is_restarted(*row.key, row.metric)) {
+        if (row.verdict == Verdict::regressed || !row.candidate.value || !past.is_restarted(*row.key, row.metric)) {
             return;
         }
         row.verdict = Verdict::inconclusive;
@@ -113,7 +130,8 @@ class MachineCheck {
         add_once(part_.notes,
                  {.code = "history-restarted",
                   .message = fmt::format(
-                      "{} has another unit, formula or method (--regions, --simulate) now, so its history starts anew",
+                      "{} has another unit, formula or method (--regions, --simulate) now, or another note on how its "
+                      "runs ended, so its history starts anew; 'pmubench history pin' accepts that",
                       row.metric),
                   .metric = row.metric});
     }
@@ -149,14 +167,19 @@ class MachineCheck {
 } // namespace
 
 void HistoryCheck::judge_newest(const Timeline& timeline) {
-    const std::size_t newest = timeline.nights.size() - 1;
+    if (timeline.due_nights() == 0) {
+        append_moved(comparison_.notes, notes_on_future(timeline));
+        comparison_.outcome = worse_of(comparison_.outcome, Outcome::inconclusive);
+        return;
+    }
+    const std::size_t newest = timeline.due_nights() - 1;
     only_first_nights_ = only_first_nights_ && newest == 0;
     judge(timeline, newest, timeline.result(newest));
 }
 
 void HistoryCheck::judge_candidate(const Timeline& timeline, Result candidate) {
     only_first_nights_ = false;
-    judge(timeline, timeline.nights.size(), std::move(candidate));
+    judge(timeline, timeline.due_nights(), std::move(candidate));
 }
 
 void HistoryCheck::judge(const Timeline& stored, std::size_t end, Result measured) {
@@ -174,6 +197,7 @@ void HistoryCheck::judge(const Timeline& stored, std::size_t end, Result measure
         *baseline = past.baseline();
         part = check.against(past, *baseline, factors);
     }
+    append_moved(part.notes, notes_on_future(timeline));
     if (several_machines_) {
         attribute_notes(part.notes, timeline.machine);
         for (Result* side : {baseline.get(), tonight.get()}) {

@@ -46,11 +46,12 @@ void DefinedTimeline::derive_night(std::size_t night, const std::vector<Definiti
         measured.metrics[definition.name] = definition.info;
     }
     measured = followed_figures(std::move(measured));
+    const NightEvidence evidence(measured.notes);
     for (const Series& series : measured.series) {
         for (const Column& column : series.columns) {
-            const Track track = Track::of(measured, series, column);
+            const Track track = Track::of(measured, series, column, evidence);
             if (!stored_.find_track(track)) {
-                values_[night].push_back(record(track, column, nights[night].time));
+                values_[night].push_back(record(track, column, evidence, nights[night].time));
             }
         }
     }

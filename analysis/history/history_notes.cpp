@@ -32,6 +32,18 @@ std::vector<Note> notes_on_context(std::span<const Night> nights) {
     return notes;
 }
 
+std::vector<Note> notes_on_future(const Timeline& timeline) {
+    const std::size_t due = timeline.due_nights();
+    if (due == timeline.nights.size()) {
+        return {};
+    }
+    const std::size_t more = timeline.nights.size() - due - 1;
+    return {{"future-night",
+             fmt::format("{}{} is dated in the future, and is left out until then; if it is sound, "
+                         "export it and add it again with the right --time",
+                         timeline.nights[due].title(), more > 0 ? fmt::format(", like {} more,", more) : "")}};
+}
+
 Note new_machine_note(const std::string& machine) {
     return {"new-machine", fmt::format("'{}' is a new class of machine, with a history of its own; --machine gives "
                                        "like machines one name",

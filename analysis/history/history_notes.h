@@ -7,6 +7,9 @@ namespace pmubench {
 
 // One note for each time that the kernel, the CPU or the privilege level is not what the nights before had.
 std::vector<Note> notes_on_context(std::span<const Night> nights);
+// One, if some nights are left out for their dates.
+std::vector<Note> notes_on_future(const Timeline& timeline);
+
 Note new_machine_note(const std::string& machine);
 
 // When most benchmarks of one machine have moved the same way in a gated metric.

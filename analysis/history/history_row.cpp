@@ -9,6 +9,12 @@ namespace {
 std::string remark_on_night(const ComparisonRow& row, const NightJudgement& judgement, std::span<const Night> nights) {
     using Reason = NightJudgement::Reason;
     const char* against = judgement.reason == Reason::creep ? " from the pin" : "";
+    if (judgement.reason == Reason::alternating) {
+        return "alternates between two levels; find what differs between the nights, or pin a slow one";
+    }
+    if (judgement.reason == Reason::recovering) {
+        return "back for one night; a second would end the regression";
+    }
     switch (row.verdict) {
     case Verdict::regressed:
         if (judgement.reason == Reason::creep) {
@@ -50,6 +56,21 @@ void record_judgement(ComparisonRow& row, const NightJudgement& judgement, const
         record_estimate(row, Estimate::around(std::log(*row.ratio), margin, confidence));
     }
     row.remark = remark_on_night(row, judgement, nights);
+}
+
+void remark_on_stray_runs(ComparisonRow& row, double mean) {
+    const double typical = row.candidate.value.value_or(0);
+    const double threshold = row.threshold.value_or(0);
+    if (!row.gated || !is_beyond(log_change(typical, mean), threshold)) {
+        return;
+    }
+    const double change = log_change(row.baseline.value.value_or(0), mean);
+    if (row.verdict == Verdict::unchanged && worse_sign(row.better) * change > 0 && is_beyond(change, threshold)) {
+        row.verdict = Verdict::suspect;
+        row.remark.clear();
+    }
+    row.remark += fmt::format("{}a stray run is left out, which would move the mean by {:+.0f}%",
+                              row.remark.empty() ? "" : "; ", 100 * (mean / typical - 1));
 }
 
 std::optional<Note> note_on_creep(const ComparisonRow& row, const NightJudgement& judgement, const Limits& limits,

@@ -9,6 +9,9 @@ namespace pmubench {
 void record_judgement(ComparisonRow& row, const NightJudgement& judgement, const Limits& limits,
                       std::span<const Night> nights);
 
+// Says where the mean of all runs is far from the candidate's value. That is no regression, but is worth a look.
+void remark_on_stray_runs(ComparisonRow& row, double mean);
+
 // A note when the row's recent level and its candidate are both beyond the limits from the level of the first nights.
 std::optional<Note> note_on_creep(const ComparisonRow& row, const NightJudgement& judgement, const Limits& limits,
                                   double first_level);

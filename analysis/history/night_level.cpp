@@ -52,4 +52,14 @@ double NightLevel::relative_noise() const {
     return centre == 0 ? 0 : std::log1p(noise / std::abs(centre));
 }
 
+NightLevel level_of_nights(std::span<const double> values) {
+    const auto last = [&](std::size_t count) {
+        const auto kept = values.last(std::min(count, values.size()));
+        return std::vector(kept.begin(), kept.end());
+    };
+    std::vector<double> scaled = last(noise_nights);
+    const bool linear = !take_logarithms(scaled);
+    return {median_of(last(centre_nights)), night_noise(scaled), linear};
+}
+
 } // namespace pmubench

@@ -1,9 +1,11 @@
 #include "analysis/history/night_rule.h"
 
+#include "analysis/history/alternation.h"
 #include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace pmubench {
@@ -11,23 +13,36 @@ namespace {
 
 using NightPoints = std::span<const NightPoint>;
 
-// One night this far out is too much to wave through, though it confirms nothing.
-constexpr double alarming_deviations = 10;
-constexpr double alarming_change = 0.2;
-// A young history's noise is a rough guess, so only a change that dwarfs it is remembered.
-constexpr double smallest_young_change = 0.05;
+// Two nights this much better than the centre are a new level. Less would make a regression of every passing lull.
+constexpr double gain_deviations = 4;
+// However noisy a young history seems, one night that is this much worse does not pass, and two are remembered.
+constexpr double largest_suspect_change = 0.75;
+constexpr double largest_early_noise = 0.5;
 
 NightPoints last_points(NightPoints points, std::size_t count) {
     return points.last(std::min(count, points.size()));
 }
 
 NightLevel level_of_points(NightPoints points) {
-    std::vector<double> values = values_of_points(last_points(points, noise_nights));
-    NightLevel level;
-    level.centre = median_of(values_of_points(last_points(points, centre_nights)));
-    level.linear = !take_logarithms(values);
-    level.noise = night_noise(values);
-    return level;
+    return level_of_nights(values_of_points(last_points(points, noise_nights)));
+}
+
+// The standard deviation of a night, as far as the runs within these nights show it.
+double error_within(NightPoints points) {
+    double squares = 0;
+    for (const NightPoint& point : points) {
+        squares += point.error * point.error;
+    }
+    return std::sqrt(squares / static_cast<double>(points.size()));
+}
+
+// A median takes five nights to follow a gain, and the gain could be lost unseen meanwhile.
+double centre_after_gain(const NightLevel& level, std::span<const double> recent, Better better) {
+    const auto is_gain = [&](double value) { return worse_sign(better) * level.departure(value, gain_deviations) < 0; };
+    const auto first =
+        std::adjacent_find(recent.begin(), recent.end(), [&](double a, double b) { return is_gain(a) && is_gain(b); });
+    const double since = first == recent.end() ? level.centre : median_of({first, recent.end()});
+    return is_gain(since) ? since : level.centre;
 }
 
 bool is_accepted(const NightPoint& point, std::optional<std::size_t> pin) {
@@ -40,13 +55,16 @@ NightLevel level_before(const RuleInput& input, std::size_t judged) {
     const NightPoints base = points.first(points.size() - judged);
     NightLevel level = level_of_points(base);
     const NightPoints recent = last_points(base, centre_nights);
+    std::vector<double> values = values_of_points(recent);
     if (input.pin && recent.front().night <= *input.pin) {
         const double accepted = pinned_level(points, input.info, *input.pin);
-        std::vector<double> values = values_of_points(recent);
         for (std::size_t i = 0; i < recent.size() && is_accepted(recent[i], input.pin); ++i) {
             values[i] = accepted;
         }
-        level.centre = median_of(std::move(values));
+        level.centre = median_of(values);
+    }
+    if (points.size() > centre_nights) {
+        level.centre = centre_after_gain(level, values, input.info.better);
     }
     return level;
 }
@@ -80,6 +98,23 @@ int side_of_both(const NightLevel& level, NightPoints points, const Limits& limi
     return side_beyond(level, points[points.size() - 2].value, limits, confirming_deviations) == side ? side : 0;
 }
 
+// Every other night is far out. That must be caught early, as it soon passes for noise.
+Episode alternating_episode(const RuleInput& input) {
+    constexpr std::size_t span = 5;
+    const NightPoints points = input.points;
+    if (points.size() < centre_nights + span || is_accepted(points[points.size() - span], input.pin)) {
+        return {};
+    }
+    Episode episode{.highest = boundless_change, .level = level_before(input, span)};
+    for (std::size_t back = 1; back <= span; back += 2) {
+        const NightPoint& point = points[points.size() - back];
+        const double excess = worse_sign(input.info.better) * episode.level.departure(point.value, alarming_deviations);
+        episode.highest = std::min(episode.highest, excess);
+        episode.since = point.night;
+    }
+    return episode;
+}
+
 // The episode that tonight would open for each threshold below its `highest`, if no other were open.
 Episode opening_episode(const RuleInput& input) {
     const NightPoints points = input.points;
@@ -95,24 +130,29 @@ Episode opening_episode(const RuleInput& input) {
     if (points.size() <= centre_nights) {
         // One earlier night shows no noise at all.
         const double smallest = points.size() == 3 ? alarming_change : smallest_young_change;
-        const double floor = level.linear ? smallest * std::abs(level.centre) : smallest;
-        level.noise = std::max(alarming_deviations * level.noise, floor) / confirming_deviations;
+        const double scale = level.linear ? std::abs(level.centre) : 1;
+        const double between = alarming_deviations * level.noise;
+        const double within = night_noise_multiple * std::numbers::sqrt2 * error_within(points);
+        level.noise = std::max(level.linear ? between : std::min(between, std::log1p(largest_early_noise)),
+                               scale * std::max(smallest, within)) /
+                      confirming_deviations;
     }
     const NightPoint& last_night = points[points.size() - 2];
     const auto excess = [&](const NightPoint& point) {
         return sign * level.departure(point.value, confirming_deviations);
     };
-    return {.highest = is_mean_beyond(level, points) ? std::min(excess(last_night), excess(points.back())) : 0,
-            .level = level,
-            .since = last_night.night};
+    const double highest = is_mean_beyond(level, points) ? std::min(excess(last_night), excess(points.back())) : 0;
+    return highest > 0 ? Episode{.highest = highest, .level = level, .since = last_night.night}
+                       : alternating_episode(input);
 }
 
 void advance_state_episodes(std::vector<Episode>& episodes, std::size_t track, NightPoints points) {
-    const double failed = Reading::of(State::fail).raw;
+    const double tonight = points.back().value;
     const double before = points[points.size() - 2].value;
-    if (points.back().value != failed) {
+    const double origin = episodes.empty() ? before : episodes.front().level.centre;
+    if (tonight == origin || tonight == Reading::of(State::pass).raw || origin == Reading::of(State::fail).raw) {
         episodes.clear();
-    } else if (before != failed) {
+    } else if (episodes.empty()) {
         episodes = {{track, 0, boundless_change, {before}, points.back().night}};
     }
 }
@@ -128,12 +168,61 @@ NightJudgement judge_against(const NightLevel& level, bool exact, const RuleInpu
         judgement.verdict = verdict_of_change(confirmed, input.info.better);
         judgement.deviations = confirming_deviations;
     } else if (side != 0 && side == sign) {
-        const bool alarming = is_beyond(level.departure(tonight, alarming_deviations), alarming_change);
+        const bool young = input.points.size() <= 2 * centre_nights && !level.linear;
+        const bool alarming = is_beyond(level.departure(tonight, alarming_deviations), alarming_change) ||
+                              (young && is_beyond(level.departure(tonight), largest_suspect_change));
         judgement.verdict = alarming ? Verdict::inconclusive : Verdict::suspect;
     } else if (side != 0) {
         judgement.reason = NightJudgement::Reason::unconfirmed;
     }
     return judgement;
+}
+
+// What the episode that is open at this threshold makes of tonight, if there is one.
+std::optional<NightJudgement> judge_episodes(const RuleInput& input, std::span<const Episode> episodes, bool exact,
+                                             const Limits& limits) {
+    const NightPoints points = input.points;
+    const auto episode = std::ranges::find_if(episodes, [&](const Episode& open) {
+        return !is_beyond(open.lowest, limits.threshold) && is_beyond(open.highest, limits.threshold);
+    });
+    if (episode == episodes.end()) {
+        return std::nullopt;
+    }
+    // Episodes know nothing of the minimum change, so the last nights must bear them out.
+    const auto is_out = [&](std::size_t back, double deviations = confirming_deviations) {
+        return back < points.size() && side_beyond(episode->level, points[points.size() - 1 - back].value, limits,
+                                                   deviations) == worse_sign(input.info.better);
+    };
+    NightJudgement judgement{
+        .level = episode->level, .deviations = confirming_deviations, .exact = exact, .since = episode->since};
+    if (is_out(0) && (exact || is_out(1) || (is_out(2) && is_out(0, alarming_deviations)))) {
+        judgement.verdict = Verdict::regressed;
+        judgement.reason = NightJudgement::Reason::lasting;
+    } else if (is_out(0) || !is_out(1)) {
+        return std::nullopt;
+    } else if (is_out(2) || !is_out(1, alarming_deviations)) {
+        judgement.reason = NightJudgement::Reason::recovering;
+    } else {
+        judgement.verdict = Verdict::inconclusive;
+        judgement.reason = NightJudgement::Reason::alternating;
+    }
+    return judgement;
+}
+
+// A worse level that keeps coming back is no noise, however long it has done so, unless the pin has accepted it.
+std::optional<NightJudgement> judge_alternation(const RuleInput& input, const Limits& limits,
+                                                std::optional<double> pinned) {
+    NightPoints points = last_points(input.points, noise_nights);
+    while (!points.empty() && is_accepted(points.front(), input.pin)) {
+        points = points.subspan(1);
+    }
+    const int sign = worse_sign(input.info.better);
+    const std::optional<Alternation> found = find_alternation(values_of_points(points), sign);
+    if (!found || side_beyond({pinned.value_or(found->calm.centre), found->calm.noise}, found->worse, limits) != sign) {
+        return std::nullopt;
+    }
+    return NightJudgement{
+        .verdict = Verdict::inconclusive, .reason = NightJudgement::Reason::alternating, .level = found->calm};
 }
 
 // Sorts the verdicts that ask for attention.
@@ -180,6 +269,14 @@ bool dwarfs_early_noise(NightPoints points, double from) {
     return points.size() > 3 ? dwarfs(points.size() - 2, {}) : dwarfs(1, points.subspan(1));
 }
 
+bool is_alarming_early(NightPoints points, double from) {
+    // Last night may be part of the change.
+    const double between = level_of_points(points.first(std::max<std::size_t>(points.size(), 3) - 2)).relative_noise();
+    const double noise = night_noise_multiple * std::max(between, std::numbers::sqrt2 * error_within(points));
+    return std::abs(log_change(from, points.back().value)) >
+           std::clamp(noise, std::log1p(alarming_change), std::log1p(largest_suspect_change));
+}
+
 int worse_sign(Better better) {
     return better == Better::lower ? 1 : better == Better::higher ? -1 : 0;
 }
@@ -217,7 +314,11 @@ void advance_episodes(std::vector<Episode>& episodes, std::size_t track, const R
     }
     const int sign = worse_sign(input.info.better);
     for (Episode& episode : episodes) {
-        const double excess = sign * episode.level.departure(input.points.back().value, confirming_deviations);
+        // It takes as many nights to end a regression as to confirm one.
+        double excess = 0;
+        for (const NightPoint& point : input.points.last(is_exact_tonight(input) ? 1 : 2)) {
+            excess = std::max(excess, sign * episode.level.departure(point.value, confirming_deviations));
+        }
         episode.highest = std::min(episode.highest, excess);
     }
     std::erase_if(episodes, [](const Episode& episode) { return episode.highest <= episode.lowest; });
@@ -243,30 +344,25 @@ std::optional<NightJudgement> judge_night(const RuleInput& input, std::span<cons
         return std::nullopt;
     }
     const bool exact = is_exact_tonight(input);
-    for (const Episode& episode : episodes) {
-        const bool holds = !is_beyond(episode.lowest, limits.threshold) && is_beyond(episode.highest, limits.threshold);
-        // Episodes know nothing of the minimum change, so the last nights must bear them out.
-        if (holds && (exact ? side_beyond(episode.level, input.points.back().value, limits, confirming_deviations)
-                            : side_of_both(episode.level, input.points, limits)) != 0) {
-            return NightJudgement{.verdict = Verdict::regressed,
-                                  .reason = NightJudgement::Reason::lasting,
-                                  .level = episode.level,
-                                  .deviations = confirming_deviations,
-                                  .exact = exact,
-                                  .since = episode.since};
-        }
-    }
+    std::optional<NightJudgement> judgement = judge_episodes(input, episodes, exact, limits);
     if (!exact && input.points.size() <= centre_nights) {
-        return std::nullopt;
+        return judgement && judgement->verdict != Verdict::unchanged ? judgement
+                                                                     : judge_alternation(input, limits, pinned);
     }
+    const auto consider = [&](const std::optional<NightJudgement>& other) {
+        if (other && (!judgement || night_urgency(other->verdict) > night_urgency(judgement->verdict))) {
+            judgement = other;
+        }
+    };
     const NightLevel level = exact ? exact_level(input) : level_before(input, judged_nights(input));
-    const NightJudgement recent = judge_against(level, exact, input, limits);
-    if (!pinned) {
-        return recent;
+    consider(judge_against(level, exact, input, limits));
+    if (pinned) {
+        NightJudgement creep = judge_against({*pinned, level.noise, level.linear}, exact, input, limits);
+        creep.reason = NightJudgement::Reason::creep;
+        consider(creep);
     }
-    NightJudgement creep = judge_against({*pinned, level.noise, level.linear}, exact, input, limits);
-    creep.reason = NightJudgement::Reason::creep;
-    return night_urgency(creep.verdict) > night_urgency(recent.verdict) ? creep : recent;
+    consider(judge_alternation(input, limits, pinned));
+    return judgement;
 }
 
 } // namespace pmubench

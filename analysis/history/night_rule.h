@@ -5,19 +5,14 @@
 
 namespace pmubench {
 
-inline constexpr std::size_t centre_nights = 10;
-inline constexpr std::size_t noise_nights = 30;
 // The rule looks no further back than this: two nights to judge, a centre's worth, and the noise around a pin.
 inline constexpr std::size_t rule_window = 2 + centre_nights + noise_nights + 1;
-
-// Two nights confirm a change when their mean is beyond the noise and each is beyond this many standard deviations.
-// Asking the full noise of each would miss a step whenever one of the two happens to fall a little short.
-inline constexpr double confirming_deviations = 2.5;
 
 struct NightPoint {
     std::uint32_t night = 0;
     bool steady = false; // enough runs, all of them identical
     double value = 0;
+    double error = 0; // the standard error that the night's own runs show, relative to the value
 };
 
 std::vector<double> values_of_points(std::span<const NightPoint> points);
@@ -51,6 +46,8 @@ struct NightJudgement {
         lasting,     // an episode is open
         creep,       // judged against the pin
         unconfirmed, // beyond the limit for one night, but not for the worse
+        recovering,  // back within the limit for one night, which does not end an episode
+        alternating, // keeps returning to a worse level
     };
     Verdict verdict = Verdict::unchanged;
     Reason reason = Reason::recent;
@@ -67,6 +64,9 @@ std::optional<NightJudgement> judge_night(const RuleInput& input, std::span<cons
 
 // For a history too short for the rule: whether tonight's change from a value dwarfs what noise has shown so far.
 bool dwarfs_early_noise(std::span<const NightPoint> points, double from);
+
+// And whether it is too large to pass, although nothing confirms it.
+bool is_alarming_early(std::span<const NightPoint> points, double from);
 
 // Which way a value is beyond every limit around a level: 1 up, -1 down, 0 neither.
 int side_beyond(const NightLevel& level, double value, const Limits& limits, double deviations = night_noise_multiple);

@@ -4,13 +4,15 @@
 #include "analysis/stats/statistics.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace pmubench {
 
 Past::Past(const Timeline& timeline, std::size_t end, const Result& tonight, const std::vector<std::size_t>& wanted)
     : timeline_(timeline), end_(end), tonight_(tonight), recent_(points_before(timeline, wanted, end, rule_window - 1)),
       accepted_(points_before(timeline, wanted, timeline.pin ? *timeline.pin + 1 : 0, noise_nights)),
-      episodes_(episodes_before(timeline, end)), superseded_(timeline.tracks().size()) {
+      episodes_(episodes_before(timeline, end)), superseded_(timeline.tracks().size()),
+      values_tonight_(timeline.tracks().size()) {
     follow_tonight();
     std::vector<std::size_t> pinned, unpinned;
     for (const std::size_t track : wanted) {
@@ -26,16 +28,18 @@ Past::Past(const Timeline& timeline, std::size_t end, const Result& tonight, con
 }
 
 void Past::follow_tonight() {
+    const NightEvidence evidence(tonight_.notes);
     for (const Series& series : tonight_.series) {
         for (const Column& column : series.columns) {
-            const Track measured = Track::of(tonight_, series, column);
-            const NightValue value = NightValue::of(column, measured.info);
+            const Track measured = Track::of(tonight_, series, column, evidence);
+            const NightValue value = NightValue::of(series.key, column, measured.info, evidence);
             if (!value.value) {
                 continue;
             }
             const std::optional<std::size_t> own = timeline_.find_track(measured);
             for (const std::size_t track : timeline_.tracks_named(series.key, column.metric)) {
                 if (track == own) {
+                    values_tonight_[track] = value;
                     recent_[track].push_back(value.point(end_));
                     advance_episodes(episodes_[track], track, {recent_[track], measured.info, timeline_.pin});
                 } else if (!recent_[track].empty()) {
@@ -85,6 +89,9 @@ NightValue Past::typical_night(std::size_t track) const {
 
 Result Past::baseline() const {
     Result baseline;
+    // Nights with other caveats are on other tracks, so those that tonight is compared with share its own.
+    std::ranges::copy_if(tonight_.notes, std::back_inserter(baseline.notes),
+                         [](const Note& note) { return note.code.undermines() == Undermines::one_sided; });
     std::map<SeriesKey, std::size_t> places;
     for (std::size_t track = 0; track < timeline_.tracks().size(); ++track) {
         if (!is_expected(track)) {
@@ -118,8 +125,19 @@ std::optional<std::size_t> Past::continued(const SeriesKey& key, const std::stri
 }
 
 bool Past::is_restarted(const SeriesKey& key, const std::string& metric) const {
-    return !continued(key, metric) && std::ranges::any_of(timeline_.tracks_named(key, metric),
-                                                          [&](std::size_t track) { return superseded_[track]; });
+    const std::optional<std::size_t> own = continued(key, metric);
+    return std::ranges::any_of(timeline_.tracks_named(key, metric), [&](std::size_t track) {
+        if (!superseded_[track] || !own) {
+            return static_cast<bool>(superseded_[track]);
+        }
+        // Another formula or method is the user's choice. Another unit or a new caveat may be an accident.
+        const Track& now = timeline_.tracks()[*own];
+        const Track& was = timeline_.tracks()[track];
+        const bool accident = (now.info.unit != was.info.unit && now.info.formula == was.info.formula) ||
+                              (!now.caveat.empty() && now.caveat != was.caveat);
+        return accident && was.first_time < now.first_time && recent_[*own].size() <= centre_nights &&
+               recent_[track].back().night >= timeline_.pin.value_or(0);
+    });
 }
 
 bool Past::accepts_failure(const Series& series) const {

@@ -16,7 +16,7 @@ class Past {
     std::optional<std::size_t> continued(const SeriesKey& key, const std::string& metric) const;
     // Whether the series failed in the pinned night too.
     bool accepts_failure(const Series& series) const;
-    // Whether earlier nights have the metric only with another unit, formula or method than tonight's.
+    // Whether the metric has left the track of the earlier nights, and its new one cannot stand in for that yet.
     bool is_restarted(const SeriesKey& key, const std::string& metric) const;
 
     std::optional<NightJudgement> judge(std::size_t track, const Limits& limits) const;
@@ -24,6 +24,7 @@ class Past {
     // The level of a track's first nights; nothing when a pin has taken their place.
     std::optional<double> first_level(std::size_t track) const;
     NightValue typical_night(std::size_t track) const;
+    const NightValue& tonight(std::size_t track) const { return values_tonight_[track]; } // of a continued track
 
   private:
     void follow_tonight();
@@ -38,6 +39,7 @@ class Past {
     Windows first_;                              // of the tracks that have no point up to the pin
     std::vector<std::vector<Episode>> episodes_; // open after tonight
     std::vector<bool> superseded_;
+    std::vector<NightValue> values_tonight_;
 };
 
 } // namespace pmubench

@@ -4,12 +4,9 @@
 #include "analysis/base/timestamp.h"
 #include "analysis/model/method.h"
 #include "analysis/model/selection.h"
-#include "analysis/stats/statistics.h"
-#include "analysis/stats/summary.h"
-#include "analysis/verdict/sample.h"
 
 #include <algorithm>
-#include <cmath>
+#include <ctime>
 #include <fmt/core.h>
 #include <numeric>
 
@@ -33,6 +30,11 @@ void collect_night(const Timeline& timeline, std::size_t night, const std::vecto
 
 } // namespace
 
+bool is_future_time(std::int64_t time) {
+    constexpr std::int64_t day = 86400;
+    return time > std::time(nullptr) + day;
+}
+
 Night Night::of(const Context& context) {
     return {context.commit, context.time.value_or(0), context.cpu, context.kernel, context.privilege};
 }
@@ -42,35 +44,19 @@ std::string Night::title() const {
     return time == 0 ? name : fmt::format("{} of {}", name, format_time(time).substr(0, sizeof "2026-03-01" - 1));
 }
 
-Track Track::of(const Result& result, const Series& series, const Column& column) {
+Track Track::of(const Result& result, const Series& series, const Column& column, const NightEvidence& evidence) {
     Track track{series.key, column.metric, result.info(column.metric)};
     if (track.info.unit != units::state && track.metric != metrics::compile_time) {
         track.method = measuring_method(result.context, series);
+        track.caveat = evidence.caveat(series.key);
     }
     return track;
 }
 
-NightValue NightValue::of(const Column& column, const MetricInfo& info) {
-    const Statistics statistics = condense(column);
-    NightValue condensed{.n = statistics.n, .missing = statistics.missing};
-    if (info.unit == units::state) {
-        if (const std::optional<State> state = overall_state(column)) {
-            condensed.value = Reading::of(*state).raw;
-        }
-    } else if (statistics.mean && std::isfinite(*statistics.mean)) {
-        condensed.value = statistics.mean;
-        condensed.stddev =
-            statistics.stddev && statistics.min && statistics.min == statistics.max ? 0 : statistics.stddev;
-        condensed.multiplex = statistics.multiplex;
-    }
-    if (!condensed.value && condensed.missing == Missing::none) {
-        condensed.missing = Missing::undefined;
-    }
-    return condensed;
-}
-
-NightPoint NightValue::point(std::size_t night) const {
-    return {static_cast<std::uint32_t>(night), SideSample{.stddev = stddev, .n = n}.is_constant(), value.value_or(0)};
+std::size_t Timeline::due_nights() const {
+    const auto end =
+        std::ranges::partition_point(nights, [](const Night& night) { return !is_future_time(night.time); });
+    return static_cast<std::size_t>(end - nights.begin());
 }
 
 std::vector<std::size_t> Timeline::all_tracks() const {
@@ -83,7 +69,7 @@ std::optional<std::size_t> Timeline::find_track(const Track& like) const {
     for (const std::size_t track : tracks_named(like.key, like.metric)) {
         const Track& known = tracks_[track];
         if (known.info.unit == like.info.unit && known.info.formula == like.info.formula &&
-            known.method == like.method) {
+            known.method == like.method && known.caveat == like.caveat) {
             return track;
         }
     }
@@ -115,8 +101,8 @@ std::size_t Timeline::add_track(Track track) {
     return tracks_.size() - 1;
 }
 
-NightValue Timeline::record(const Track& like, const Column& column, std::int64_t time) {
-    NightValue condensed = NightValue::of(column, like.info);
+NightValue Timeline::record(const Track& like, const Column& column, const NightEvidence& evidence, std::int64_t time) {
+    NightValue condensed = NightValue::of(like.key, column, like.info, evidence);
     const std::optional<std::size_t> known = find_track(like);
     condensed.track = known ? *known : add_track(like);
     if (condensed.value) {

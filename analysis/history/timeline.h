@@ -1,11 +1,13 @@
 #pragma once
 
-#include "analysis/history/night_rule.h"
-#include "analysis/model/result.h"
+#include "analysis/history/night_value.h"
 
 #include <limits>
 
 namespace pmubench {
+
+// Whether a time is over a day ahead of the clock, which no time zone explains.
+bool is_future_time(std::int64_t time);
 
 // One point in a machine's history: a result, or several that share a commit and a time but no benchmark.
 struct Night {
@@ -23,24 +25,13 @@ struct Track {
     std::string metric;
     MetricInfo info;
     std::string method; // see `measuring_method`
+    std::string caveat; // see `NightEvidence::caveat`
     // No night outside these times has a value, so that a search for one need not visit it.
     std::int64_t first_time = std::numeric_limits<std::int64_t>::max();
     std::int64_t last_time = std::numeric_limits<std::int64_t>::min();
 
-    static Track of(const Result& result, const Series& series, const Column& column);
+    static Track of(const Result& result, const Series& series, const Column& column, const NightEvidence& evidence);
     bool operator==(const Track&) const = default;
-};
-
-// A column, condensed to what the history needs of it.
-struct NightValue {
-    std::size_t track = 0;
-    std::optional<double> value; // the mean, or the worst `State`
-    std::optional<double> stddev, multiplex;
-    std::optional<std::size_t> n;
-    Missing missing = Missing::none;
-
-    static NightValue of(const Column& column, const MetricInfo& info);
-    NightPoint point(std::size_t night) const; // only with a value
 };
 
 // The history of one machine. Nights and tracks are known by their places here; values are fetched when needed.
@@ -53,13 +44,15 @@ class Timeline {
     std::string machine;
     std::vector<Night> nights; // oldest first
     std::optional<std::size_t> pin;
+    // How many nights are not dated in the future. Those that are must not hide them, and are left out until then.
+    std::size_t due_nights() const;
 
     const std::vector<Track>& tracks() const { return tracks_; }
     std::vector<std::size_t> all_tracks() const;
     // Those that --include would keep in a result of this design.
     std::vector<std::size_t> included_tracks(const std::vector<std::string>& patterns, const Design& design) const;
     std::span<const std::size_t> tracks_named(const SeriesKey& key, const std::string& metric) const;
-    // A metric that changes its unit, its formula or its method starts a new track.
+    // A metric that changes its unit, its formula, its method or its caveat starts a new track.
     std::optional<std::size_t> find_track(const Track& like) const;
 
     // What a night holds of these tracks. Both lists ascend.
@@ -73,7 +66,7 @@ class Timeline {
     Timeline(const Timeline&) = default;
     std::size_t add_track(Track track);
     // Condenses a column of a result of that time, and starts or extends its track.
-    NightValue record(const Track& like, const Column& column, std::int64_t time);
+    NightValue record(const Track& like, const Column& column, const NightEvidence& evidence, std::int64_t time);
 
   private:
     std::vector<Track> tracks_;

@@ -14,14 +14,17 @@
 namespace pmubench {
 namespace {
 
-void find_changes(TrendRow& row, Better better, const Limits& limits) {
+void find_changes(TrendRow& row, Better better, bool exact, const Limits& limits) {
     std::vector<double> values(row.points.size());
     std::transform(row.points.begin(), row.points.end(), values.begin(),
                    [](const TrendPoint& point) { return point.value; });
     for (const LevelStep& step : find_steps(values, limits)) {
         const bool has_ratio = step.before > 0 && step.after > 0;
+        // As in `check`, the newest night alone confirms nothing.
+        const Verdict verdict = verdict_of_change(step.after - step.before, better);
+        const bool unconfirmed = step.first + 1 == values.size() && verdict == Verdict::regressed && !exact;
         row.changes.push_back({step.first, has_ratio ? std::optional(step.after / step.before) : std::nullopt,
-                               verdict_of_change(step.after - step.before, better)});
+                               unconfirmed ? Verdict::suspect : verdict});
     }
 }
 
@@ -38,7 +41,7 @@ void group_by_series(std::vector<TrendRow>& rows) {
 } // namespace
 
 std::size_t TrendBuilder::first_night(const Timeline& timeline) const {
-    const std::vector<Night>& nights = timeline.nights;
+    const auto nights = std::span(timeline.nights).first(timeline.due_nights());
     const auto recent = std::partition_point(nights.begin(), nights.end(),
                                              [&](const Night& night) { return night.time < range_.since; });
     return std::max(static_cast<std::size_t>(recent - nights.begin()),
@@ -48,7 +51,7 @@ std::size_t TrendBuilder::first_night(const Timeline& timeline) const {
 // One row for each of the timeline's tracks; those that are not wanted stay without points.
 std::vector<TrendRow> TrendBuilder::read_rows(const Timeline& timeline, const std::vector<std::size_t>& tracks) {
     std::vector<TrendRow> rows(timeline.tracks().size());
-    for (std::size_t night = first_night(timeline); night < timeline.nights.size(); ++night) {
+    for (std::size_t night = first_night(timeline), end = timeline.due_nights(); night < end; ++night) {
         const auto place = static_cast<std::uint32_t>(trend_.nights.size());
         trend_.nights.push_back({timeline.nights[night].commit, timeline.nights[night].time});
         for (const NightValue& value : timeline.values(night, tracks)) {
@@ -62,7 +65,8 @@ std::vector<TrendRow> TrendBuilder::read_rows(const Timeline& timeline, const st
 
 void TrendBuilder::add(const Timeline& stored) {
     const DefinedTimeline timeline(stored, view_.definitions);
-    const Result newest = followed_figures(stored.result(stored.nights.size() - 1), view_.definitions);
+    const Result newest =
+        followed_figures(stored.result(std::max<std::size_t>(stored.due_nights(), 1) - 1), view_.definitions);
     known_.metrics.insert(newest.metrics.begin(), newest.metrics.end());
     std::vector<std::size_t> tracks = timeline.included_tracks(view_.includes, newest.design);
     any_included_ = any_included_ || !tracks.empty();
@@ -80,7 +84,7 @@ void TrendBuilder::add(const Timeline& stored) {
         const Track& about = timeline.tracks()[track];
         TrendRow& row = rows[track];
         row = {about.key, about.metric, about.info.unit, std::move(row.points), {}, about.info.share};
-        find_changes(row, about.info.better, policy.limits(about.key, about.metric, Basis::history));
+        find_changes(row, about.info.better, about.info.exact, policy.limits(about.key, about.metric, Basis::history));
         if (several_machines_) {
             row.key.labels.emplace(labels::machine, timeline.machine);
         }
@@ -89,7 +93,9 @@ void TrendBuilder::add(const Timeline& stored) {
     group_by_series(rows);
     std::move(rows.begin(), rows.end(), std::back_inserter(trend_.rows));
 
-    std::vector<Note> notes = notes_on_context(std::span(timeline.nights).subspan(first_night(timeline)));
+    std::vector<Note> notes =
+        notes_on_context(std::span(timeline.nights).first(timeline.due_nights()).subspan(first_night(timeline)));
+    std::ranges::move(notes_on_future(timeline), std::back_inserter(notes));
     if (several_machines_) {
         attribute_notes(notes, timeline.machine);
     }
@@ -105,9 +111,9 @@ Trend TrendBuilder::finish() && {
         trend_.notes.push_back({"no-results", "no stored result is as recent as --since asks"});
     } else if (std::all_of(trend_.rows.begin(), trend_.rows.end(),
                            [](const TrendRow& row) { return row.points.size() < 2 * shortest_segment; })) {
-        trend_.notes.push_back({"short-history", fmt::format("a change of level shows once it has {} nights on either "
-                                                             "side, and no series has so many",
-                                                             shortest_segment)});
+        trend_.notes.push_back({"short-history", fmt::format("no series has {} nights, and with fewer only a large "
+                                                             "change of level shows",
+                                                             2 * shortest_segment)});
     }
     return std::move(trend_);
 }

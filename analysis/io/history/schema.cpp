@@ -1,6 +1,7 @@
 #include "analysis/io/history/schema.h"
 
 #include "analysis/base/descriptor.h"
+#include "analysis/io/history/stored_timeline.h"
 
 #include <array>
 #include <cerrno>
@@ -114,6 +115,17 @@ JOIN stored_value v ON v.night = n.id AND v.track = t.id;
 CREATE VIEW documents AS SELECT result AS id, json FROM stored_document;
 )";
 
+// `level` is what is judged, and is NULL where the evidence is in doubt. Both new figures and the episodes are then
+// worked out from the documents.
+constexpr std::string_view history_version_2 = R"(
+ALTER TABLE stored_track ADD COLUMN caveat TEXT NOT NULL DEFAULT '';
+ALTER TABLE stored_value ADD COLUMN level REAL;
+ALTER TABLE stored_value ADD COLUMN level_stddev REAL;
+DELETE FROM stored_episode;
+)";
+// A history that is older than this version was judged by other rules.
+constexpr std::size_t version_of_the_rules = 2;
+
 Error not_a_history(const std::string& path) {
     return Error(fmt::format("{}: not a pmubench history; it was left as it is", path));
 }
@@ -186,11 +198,13 @@ std::size_t schema_version_of(const SqlConnection& connection, std::size_t newes
 } // namespace
 
 std::span<const std::string_view> history_migrations() {
-    static constexpr std::array scripts{history_version_1};
+    static constexpr std::array scripts{history_version_1, history_version_2};
     return scripts;
 }
 
-SqlConnection open_history(const std::string& path, bool create, std::span<const std::string_view> migrations) {
+SqlConnection open_history(const std::string& path, HistoryAccess access,
+                           std::span<const std::string_view> migrations) {
+    const bool create = access == HistoryAccess::create;
     inspect_history_header(path, create, migrations.size());
     SqlConnection connection(path, create);
     // The default rollback journal keeps a history in one file, which needs no shared memory, as NFS has none, and can
@@ -201,10 +215,19 @@ SqlConnection open_history(const std::string& path, bool create, std::span<const
         throw no_history_yet(path);
     }
     if (version < migrations.size()) {
+        if (access == HistoryAccess::read) {
+            connection = connection.private_copy();
+        }
         connection.execute("BEGIN IMMEDIATE");
         // Asked again under the lock, as another writer may have come first.
-        for (const std::string_view script : migrations.subspan(schema_version_of(connection, migrations.size()))) {
+        const std::size_t found = schema_version_of(connection, migrations.size());
+        for (const std::string_view script : migrations.subspan(found)) {
             connection.execute(std::string(script));
+        }
+        if (found < version_of_the_rules) {
+            for (const std::string& machine : stored_machines(connection)) {
+                StoredTimeline(connection, machine).restate();
+            }
         }
         connection.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
                                        history_application_id, migrations.size()));

@@ -12,11 +12,13 @@ constexpr int lock_wait_minutes = 10;
 
 } // namespace
 
+// SQLite gives names such as ":memory:" and "file:..." a meaning of their own.
+SqlConnection::SqlConnection(const std::string& path, bool create)
+    : SqlConnection(path, path.starts_with('/') ? path : "./" + path, create) {}
+
 // Closing the connection rolls back a transaction that was not committed.
-SqlConnection::SqlConnection(std::string path, bool create)
+SqlConnection::SqlConnection(std::string path, const std::string& file, bool create)
     : path_(std::move(path)), handle_(nullptr, sqlite3_close_v2) {
-    // SQLite gives names such as ":memory:" and "file:..." a meaning of their own.
-    const std::string file = path_.starts_with('/') ? path_ : "./" + path_;
     // Readers too ask to write: whoever comes first after a crash undoes the unfinished transaction. SQLite opens a
     // write-protected file for reading only.
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
@@ -33,6 +35,20 @@ void SqlConnection::execute(const std::string& script) const {
     if (sqlite3_exec(handle_.get(), script.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
         throw error();
     }
+}
+
+SqlConnection SqlConnection::private_copy() const {
+    SqlConnection copy(path_, "", true);
+    sqlite3_backup* backup = sqlite3_backup_init(copy.handle_.get(), "main", handle_.get(), "main");
+    if (backup == nullptr) {
+        throw copy.error();
+    }
+    const int status = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    if (status != SQLITE_DONE) {
+        throw Error(fmt::format("{}: {}", path_, sqlite3_errstr(status)));
+    }
+    return copy;
 }
 
 Error SqlConnection::error() const {

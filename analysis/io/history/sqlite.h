@@ -17,14 +17,18 @@ namespace pmubench {
 // An open SQLite database. Every failure becomes an Error that names the file.
 class SqlConnection {
   public:
-    SqlConnection(std::string path, bool create);
+    SqlConnection(const std::string& path, bool create);
 
     const std::string& path() const { return path_; }
     void execute(const std::string& script) const;
+    // A copy that is gone once it is closed. Its errors name this file.
+    SqlConnection private_copy() const;
     Error error() const; // of the call that has just failed
 
   private:
     friend class SqlStatement;
+    SqlConnection(std::string path, const std::string& file, bool create);
+
     std::string path_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };

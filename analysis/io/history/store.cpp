@@ -2,7 +2,6 @@
 
 #include "analysis/history/digest.h"
 #include "analysis/history/intake.h"
-#include "analysis/io/history/schema.h"
 #include "analysis/io/result_file.h"
 #include "analysis/stats/summary.h"
 
@@ -26,18 +25,9 @@ Result as_stored(const Result& result) {
     return parse_result(document_of_result(result), "the result");
 }
 
-HistoryStore::HistoryStore(const std::string& path, Access access)
-    : connection_(open_history(path, access == Access::create)) {
+HistoryStore::HistoryStore(const std::string& path, Access access) : connection_(open_history(path, access)) {
     // A writer takes its lock at once. One that read first could deadlock with another, and would fail without waiting.
     connection_.execute(access == Access::read ? "PRAGMA query_only = ON; BEGIN" : "BEGIN IMMEDIATE");
-}
-
-std::vector<std::string> HistoryStore::machines() const {
-    std::vector<std::string> names;
-    for (SqlStatement rows(connection_, "SELECT DISTINCT machine FROM stored_night ORDER BY machine"); rows.next();) {
-        names.push_back(rows.text(0));
-    }
-    return names;
 }
 
 std::vector<StoredResult> HistoryStore::list() const {
@@ -68,12 +58,13 @@ bool HistoryStore::is_newest(const Result& result) {
     const StoredTimeline& own = timeline(result.context.machine);
     // `add` may have been told another commit than the file has, but not for a table.
     const std::string& commit = result.context.commit;
-    if (own.nights.empty() ||
-        (result.context.source == sources::table && !commit.empty() && commit != own.nights.back().commit)) {
+    const std::size_t due = own.due_nights();
+    if (due == 0 ||
+        (result.context.source == sources::table && !commit.empty() && commit != own.nights[due - 1].commit)) {
         return false;
     }
     SqlStatement row(connection_, "SELECT id FROM stored_result WHERE night = ? AND digest = ?");
-    return row.with(own.night_id(own.nights.size() - 1), digest_of(result)).next();
+    return row.with(own.night_id(due - 1), digest_of(result)).next();
 }
 
 std::optional<std::size_t> HistoryStore::add(Result result, std::int64_t now) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/history/listing.h"
+#include "analysis/io/history/schema.h"
 #include "analysis/io/history/stored_timeline.h"
 
 namespace pmubench {
@@ -9,13 +10,13 @@ namespace pmubench {
 // written nothing is kept unless `commit` succeeds. Writers wait for each other.
 class HistoryStore {
   public:
-    enum class Access : std::uint8_t { read, write, create };
+    using Access = HistoryAccess;
     HistoryStore(const std::string& path, Access access);
     HistoryStore(const HistoryStore&) = delete;
     HistoryStore& operator=(const HistoryStore&) = delete;
 
     const std::string& path() const { return connection_.path(); }
-    std::vector<std::string> machines() const;
+    std::vector<std::string> machines() const { return stored_machines(connection_); }
     std::vector<StoredResult> list() const; // oldest first
     std::string document(std::int64_t id) const;
     StoredTimeline& timeline(const std::string& machine);

@@ -1,5 +1,6 @@
 #include "analysis/io/history/stored_timeline.h"
 
+#include "analysis/history/intake.h"
 #include "analysis/history/replay.h"
 #include "analysis/io/history/labels_json.h"
 #include "analysis/io/result_file.h"
@@ -23,21 +24,26 @@ NightValue read_night_value(const SqlStatement& row, std::size_t track) {
     if (!row.is_null(4)) {
         value.n = static_cast<std::size_t>(row.integer(4));
     }
-    if (!value.value) {
-        value.missing = parse_missing(row.text(5)).value_or(Missing::undefined);
-    }
     return value;
 }
 
 } // namespace
 
+std::vector<std::string> stored_machines(const SqlConnection& connection) {
+    std::vector<std::string> names;
+    for (SqlStatement rows(connection, "SELECT DISTINCT machine FROM stored_night ORDER BY machine"); rows.next();) {
+        names.push_back(rows.text(0));
+    }
+    return names;
+}
+
 StoredTimeline::StoredTimeline(const SqlConnection& connection, std::string name)
     : connection_(connection),
-      select_values_(connection, "SELECT track, value, stddev, multiplex, n, missing FROM stored_value "
+      select_values_(connection, "SELECT track, level, level_stddev, multiplex, n FROM stored_value "
                                  "WHERE night = ? AND track BETWEEN ? AND ? ORDER BY track"),
       select_episodes_(connection, "SELECT track, lowest, highest, centre, noise, linear, since FROM stored_episode "
                                    "WHERE night = ? AND track BETWEEN ? AND ? ORDER BY track, lowest"),
-      replace_track_(connection, "REPLACE INTO stored_track VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+      replace_track_(connection, "REPLACE INTO stored_track VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
       delete_episodes_(connection, "DELETE FROM stored_episode WHERE night = ? AND track = ?"),
       insert_episode_(connection, "INSERT INTO stored_episode VALUES (?, ?, ?, ?, ?, ?, ?, ?)") {
     machine = std::move(name);
@@ -54,13 +60,15 @@ void StoredTimeline::load_nights() {
     }
     SqlStatement pinned(connection_, "SELECT night FROM stored_pin WHERE machine = ?");
     if (const std::optional<std::int64_t> id = pinned.with(machine).first_integer()) {
-        pin = night_of_id(*id);
+        const std::size_t night = night_of_id(*id);
+        pin = night < due_nights() ? std::optional(night) : std::nullopt;
     }
 }
 
 void StoredTimeline::load_tracks() {
-    SqlStatement rows(connection_, "SELECT id, benchmark, labels, metric, unit, better, gated, exact, share, formula, "
-                                   "method, first_time, last_time FROM stored_track WHERE machine = ? ORDER BY id");
+    SqlStatement rows(connection_,
+                      "SELECT id, benchmark, labels, metric, unit, better, gated, exact, share, formula, "
+                      "method, first_time, last_time, caveat FROM stored_track WHERE machine = ? ORDER BY id");
     for (rows.with(machine); rows.next();) {
         track_ids_.push_back(rows.integer(0));
         MetricInfo info = describe_metric(rows.text(3), rows.text(4));
@@ -73,6 +81,7 @@ void StoredTimeline::load_tracks() {
                    .metric = rows.text(3),
                    .info = std::move(info),
                    .method = rows.text(10),
+                   .caveat = rows.text(13),
                    .first_time = rows.integer(11),
                    .last_time = rows.integer(12)});
     }
@@ -145,14 +154,15 @@ Result StoredTimeline::result(std::size_t night) const {
     return parts.size() == 1 ? std::move(parts.front()) : merge(std::move(parts));
 }
 
-std::size_t StoredTimeline::add(const Result& result) {
+std::vector<NightValue> StoredTimeline::condense_result(const Result& result, std::int64_t time) {
     if (saved_tracks_.empty()) {
         saved_tracks_ = tracks();
     }
+    const NightEvidence evidence(result.notes);
     std::vector<NightValue> condensed;
     for (const Series& series : result.series) {
         for (const Column& column : series.columns) {
-            condensed.push_back(record(Track::of(result, series, column), column, result.context.time.value_or(0)));
+            condensed.push_back(record(Track::of(result, series, column, evidence), column, evidence, time));
         }
     }
     while (track_ids_.size() < tracks().size()) {
@@ -160,16 +170,47 @@ std::size_t StoredTimeline::add(const Result& result) {
     }
     std::stable_sort(condensed.begin(), condensed.end(),
                      [](const NightValue& a, const NightValue& b) { return a.track < b.track; });
-    const std::size_t night = night_for(result, condensed);
-    SqlStatement insert(connection_, "INSERT INTO stored_value VALUES (?, ?, ?, ?, ?, ?, ?)");
+    return condensed;
+}
+
+void StoredTimeline::save_values(std::size_t night, const std::vector<NightValue>& condensed) {
+    SqlStatement insert(connection_, "REPLACE INTO stored_value VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (const NightValue& value : condensed) {
-        const auto missing = value.value ? std::nullopt : std::optional(name_of(value.missing));
-        insert.with(night_ids_[night], track_ids_[value.track], value.value, value.stddev, value.multiplex, value.n,
-                    missing);
+        const auto missing = value.measured ? std::nullopt : std::optional(name_of(value.missing));
+        insert.with(night_ids_[night], track_ids_[value.track], value.measured, value.measured_stddev, value.multiplex,
+                    value.n, missing, value.value, value.stddev);
         insert.run();
     }
     mark_changed(night, night);
+}
+
+std::size_t StoredTimeline::add(const Result& result) {
+    const std::vector<NightValue> condensed = condense_result(result, result.context.time.value_or(0));
+    const std::size_t night = night_for(result, condensed);
+    save_values(night, condensed);
     return night;
+}
+
+void StoredTimeline::restate() {
+    SqlStatement documents(connection_, "SELECT d.json FROM stored_result r JOIN stored_document d ON d.result = r.id "
+                                        "WHERE r.night = ? ORDER BY r.id");
+    SqlStatement forget(connection_, "DELETE FROM stored_value WHERE night = ? AND track = ?");
+    for (std::size_t night = 0; night < nights.size(); ++night) {
+        for (documents.with(night_ids_[night]); documents.next();) {
+            const Result result = followed_figures(parse_result(documents.text(0), connection_.path()));
+            const std::vector<NightValue> condensed = condense_result(result, nights[night].time);
+            // A value may now belong to another track of its metric.
+            for (const NightValue& value : condensed) {
+                Track former = tracks()[value.track];
+                former.caveat.clear();
+                if (const std::optional<std::size_t> track = find_track(former); track && *track != value.track) {
+                    forget.with(night_ids_[night], track_ids_[*track]).run();
+                }
+            }
+            save_values(night, condensed);
+        }
+    }
+    settle();
 }
 
 // The night that this result is a further part of, or else a new one, after all those of the same time.
@@ -239,7 +280,7 @@ void StoredTimeline::save_track(std::size_t track) {
     const bool known = track < track_ids_.size();
     replace_track_.with(known ? std::optional(track_ids_[track]) : std::nullopt, machine, now.key.benchmark,
                         labels_to_json(now.key.labels), now.metric, info.unit, name_of(info.better), info.gated,
-                        info.exact, info.share, info.formula, now.method, now.first_time, now.last_time);
+                        info.exact, info.share, info.formula, now.method, now.first_time, now.last_time, now.caveat);
     const std::int64_t id = replace_track_.insert();
     if (known) {
         saved_tracks_[track] = now;

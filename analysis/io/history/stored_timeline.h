@@ -5,6 +5,8 @@
 
 namespace pmubench {
 
+std::vector<std::string> stored_machines(const SqlConnection& connection);
+
 // One machine's part of the database. It is used within a transaction, and must not outlive the connection.
 class StoredTimeline : public Timeline {
   public:
@@ -22,12 +24,16 @@ class StoredTimeline : public Timeline {
     void set_pin(std::optional<std::size_t> night);
     // Brings the tracks and the episodes in line with what was changed. Due before the transaction is committed.
     void settle();
+    // Works out what is judged of every night anew, from the stored results.
+    void restate();
 
   private:
     void load_nights();
     void load_tracks();
     template <class Visit>
     void visit_rows(SqlStatement& rows, std::size_t night, std::span<const std::size_t> wanted, Visit visit) const;
+    std::vector<NightValue> condense_result(const Result& result, std::int64_t time);
+    void save_values(std::size_t night, const std::vector<NightValue>& condensed);
     std::size_t night_for(const Result& result, const std::vector<NightValue>& condensed);
     void mark_changed(std::size_t first, std::size_t last);
     void save_track(std::size_t track);

@@ -172,10 +172,11 @@ Cell trend_verdict(const Trend& trend) {
     if (changes == 0) {
         return {"No change of level in " + all, Tone::good};
     }
+    const std::size_t worse = counts[Verdict::regressed] + counts[Verdict::suspect];
     return {fmt::format("{} of level in {} of {}: {} for the worse, {} for the better", count_of(changes, "change"),
-                        format_count(changed_series), all, format_count(counts[Verdict::regressed]),
+                        format_count(changed_series), all, format_count(worse),
                         format_count(counts[Verdict::improved])),
-            counts[Verdict::regressed] > 0 ? Tone::warning : Tone::good};
+            worse > 0 ? Tone::warning : Tone::good};
 }
 
 } // namespace

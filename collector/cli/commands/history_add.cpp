@@ -31,7 +31,7 @@ class HistoryAdder {
   public:
     explicit HistoryAdder(const HistoryAddSettings& settings) : settings_(settings) {}
 
-    void add(Result result) {
+    void add(Result result, const std::string& file) {
         add_labels(result, settings_.labels);
         if (!settings_.view.definitions.empty() || !settings_.view.includes.empty()) {
             settings_.view.apply(result);
@@ -40,7 +40,7 @@ class HistoryAdder {
         const std::vector<ThresholdRule>& rules = settings_.configured.file_thresholds;
         result.thresholds.insert(result.thresholds.end(), rules.begin(), rules.end());
         for (Result& part : identify_result(std::move(result), settings_.identity, notes_)) {
-            store(std::move(part));
+            store(std::move(part), file);
         }
     }
 
@@ -60,7 +60,11 @@ class HistoryAdder {
     }
 
   private:
-    void store(Result result) {
+    void store(Result result, const std::string& file) {
+        if (const std::optional<std::int64_t> time = result.context.time; time && is_future_time(*time)) {
+            throw Error(fmt::format("{}: {} is over a day ahead of this machine's clock; correct the time or the clock",
+                                    file, Night::of(result.context).title()));
+        }
         if (!store_) {
             store_.emplace(settings_.place.path, HistoryStore::Access::create);
         }
@@ -113,7 +117,7 @@ ExitCode add_to_history(const HistoryAddSettings& settings, const Invocation& in
     HistoryAdder adder(settings);
     for (const std::string& file : invocation.files()) {
         refuse_history_as_input(settings.place.path, file);
-        for_each_result(file, settings.read, [&](Result result) { adder.add(std::move(result)); });
+        for_each_result(file, settings.read, [&](Result result) { adder.add(std::move(result), file); });
     }
     adder.commit(invocation.console.out);
     return ExitCode::passed;

@@ -39,7 +39,9 @@ struct HistoryChoiceSettings {
         place.machines(store); // for its errors, which say more than that nothing fits
         std::map<std::string, StoredResult> newest;
         for (const StoredResult& result : choose_results(store.list(), whole)) {
-            newest[result.machine] = result;
+            if (!is_future_time(result.time) || !newest.contains(result.machine)) {
+                newest[result.machine] = result;
+            }
         }
         return newest;
     }
@@ -79,6 +81,9 @@ ExitCode pin_results(const HistoryChoiceSettings& settings, const Invocation& in
     for (const auto& [machine, result] : settings.choose(store, invocation)) {
         StoredTimeline& timeline = store.timeline(machine);
         const std::size_t night = timeline.night_of_id(result.night_id);
+        if (!settings.clear && is_future_time(result.time)) {
+            throw Error(fmt::format("{} is dated in the future, and cannot be pinned", timeline.nights[night].title()));
+        }
         timeline.set_pin(settings.clear ? std::nullopt : std::optional(night));
         said += printable(settings.clear ? fmt::format("'{}' has no pin now", machine)
                                          : fmt::format("Pinned {} (id {}) as the reference for '{}'",

@@ -84,9 +84,30 @@ TEST(ChangePoints, NeedNeitherNoiseNorPositiveValues) {
     EXPECT_EQ(step_nights(noisy_levels({{0, 10}, {30, 10}}, 0)), StepNights{10});
     EXPECT_EQ(step_nights(noisy_levels({{-5, 10}, {-9, 10}}, 0.01)), StepNights{10});
     EXPECT_EQ(step_nights(noisy_levels({{0, 30}}, 0)), StepNights{});
-    EXPECT_EQ(step_nights(noisy_levels({{1, 5}, {2, 4}}, 0)), StepNights{});
+    EXPECT_EQ(step_nights(noisy_levels({{1, 5}, {2, 4}}, 0)), StepNights{5});
     EXPECT_EQ(step_nights({}), StepNights{});
     EXPECT_LE(step_nights(noisy_levels({{-1e308, 10}, {1e308, 10}}, 0)).size(), 1U);
+}
+
+TEST(ChangePoints, PlaceAStepNearEitherEndOnItsNight) {
+    for (const double level : {150, 105, 60}) {
+        for (int nights = 1; nights <= 6; ++nights) {
+            const auto count = static_cast<std::size_t>(nights);
+            EXPECT_EQ(step_nights(noisy_levels({{100, 20}, {level, nights}}, 0.001)), StepNights{20}) << nights;
+            EXPECT_EQ(step_nights(noisy_levels({{level, nights}, {100, 20}}, 0.001)), StepNights{count}) << nights;
+        }
+    }
+}
+
+TEST(ChangePoints, BlameNoNeighbourOfAShortLevel) {
+    EXPECT_EQ(step_nights(noisy_levels({{100, 20}, {150, 3}, {100, 20}}, 0.001)), (StepNights{20, 23}));
+    for (int gain = 2; gain <= 4; ++gain) {
+        for (int lost = 1; lost <= 8; ++lost) {
+            EXPECT_EQ(step_nights(noisy_levels({{100, 20}, {50, gain}, {90, lost}}, 0.001)),
+                      (StepNights{20, 20 + static_cast<std::size_t>(gain)}))
+                << gain << " " << lost;
+        }
+    }
 }
 
 TEST(ChangePoints, CostNoMoreThanTheBestOfAllPartitions) {

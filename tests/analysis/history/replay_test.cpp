@@ -1,6 +1,7 @@
 #include "tests/analysis/history/lab.h"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 namespace pmubench::test {
@@ -21,7 +22,10 @@ std::vector<double> wandering_nights(std::mt19937& random, std::size_t count) {
 // What the rule says when only one threshold is followed: the level of the regression that is open, if any.
 std::optional<NightLevel> follow_one_threshold(std::optional<NightLevel> open, const RuleInput& input,
                                                double threshold) {
-    if (open && side_beyond(*open, input.points.back().value, {threshold}, confirming_deviations) == 1) {
+    const auto is_out = [&](const NightPoint& point) {
+        return side_beyond(*open, point.value, {threshold}, confirming_deviations) == 1;
+    };
+    if (open && std::ranges::any_of(input.points.last(2), is_out)) {
         return open;
     }
     const std::optional<NightJudgement> fresh = judge_night(input, {}, {threshold}, std::nullopt);
@@ -41,9 +45,11 @@ TEST(Episodes, HoldForEachThresholdWhatFollowingItAloneWould) {
             advance_episodes(episodes, 0, {points, info});
             for (auto& [threshold, open] : alone) {
                 open = follow_one_threshold(open, {points, info}, threshold);
-                const NightJudgement judged =
-                    judge_night({points, info}, episodes, {threshold}, {}).value_or(NightJudgement{});
-                ASSERT_EQ(judged.verdict == Verdict::regressed ? std::optional(judged.level) : std::nullopt, open);
+                const double limit = std::log1p(threshold);
+                const auto held = std::ranges::find_if(episodes, [&](const Episode& episode) {
+                    return episode.lowest <= limit && limit < episode.highest;
+                });
+                ASSERT_EQ(held != episodes.end() ? std::optional(held->level) : std::nullopt, open);
                 flagged += open ? 1 : 0;
             }
         }
@@ -89,13 +95,15 @@ TEST(Episodes, DoNotDependOnTheOrderOfAdding) {
     }
 }
 
-TEST(Episodes, AForgottenNightCanEndOneLongAgo) {
+TEST(Episodes, ForgottenNightsCanEndOneLongAgoAndStartAnother) {
     Lab lab;
     lab.add_around(100, 20);
     lab.add_around(110, 120);
     EXPECT_EQ(lab.verdict(), Verdict::regressed);
+    lab.store({Lab::dated(Lab::result(100.1), 50)});
+    EXPECT_EQ(lab.verdict(), Verdict::regressed);
     lab.store({Lab::dated(Lab::result(100), 50)});
-    EXPECT_EQ(lab.verdict(), Verdict::unchanged);
+    EXPECT_EQ(lab.row().remark, "since commit c51 of 2026-02-21");
 }
 
 } // namespace

@@ -4,11 +4,10 @@
 #include "tests/analysis/history/lab.h"
 
 #include <filesystem>
+#include <map>
 
 namespace pmubench::test {
 namespace {
-
-using HistoryAccess = HistoryStore::Access;
 
 std::vector<StoredResult> stored_in(const std::string& path) {
     return HistoryStore(path, HistoryAccess::read).list();
@@ -111,7 +110,7 @@ TEST(HistorySchema, RefusesWhatIsNotOursAndLeavesItUntouched) {
     EXPECT_TRUE(contains(refusal("other.db"), "not a pmubench history"));
     EXPECT_TRUE(sandbox.exists("other.db-wal"));
 
-    open_history(sandbox.path("newer.db"), true).execute("PRAGMA user_version = 99");
+    open_history(sandbox.path("newer.db"), HistoryAccess::create).execute("PRAGMA user_version = 99");
     EXPECT_TRUE(contains(refusal("newer.db"), "written by a newer pmubench (schema version 99"));
     EXPECT_TRUE(contains(error_of([&] { stored_in(sandbox.path()); }), "not a pmubench history"));
     EXPECT_TRUE(contains(error_of([&] { stored_in(sandbox.path("none.db")); }), "there is no history here"));
@@ -132,12 +131,12 @@ TEST(HistorySchema, MigratesInOneTransaction) {
     scripts.emplace_back("ALTER TABLE stored_night ADD COLUMN weather TEXT DEFAULT 'fair'");
     scripts.emplace_back("no SQL at all");
     const std::string before = read_file(lab.path());
-    EXPECT_TRUE(contains(error_of([&] { open_history(lab.path(), false, scripts); }), "syntax error"));
+    EXPECT_TRUE(contains(error_of([&] { open_history(lab.path(), HistoryAccess::write, scripts); }), "syntax error"));
     EXPECT_EQ(read_file(lab.path()), before);
 
     scripts.pop_back();
-    open_history(lab.path(), false, scripts);
-    open_history(lab.path(), false, scripts);
+    open_history(lab.path(), HistoryAccess::write, scripts);
+    open_history(lab.path(), HistoryAccess::write, scripts);
     EXPECT_EQ(ask_sql(lab.path(), "SELECT group_concat(weather) FROM stored_night"), "fair,fair");
     EXPECT_EQ(ask_sql(lab.path(), "PRAGMA user_version"), std::to_string(scripts.size()));
 }
@@ -212,6 +211,37 @@ TEST_F(Version1History, KnowsItsResultsAndTakesMore) {
     }
     EXPECT_EQ(history.add(Lab::dated(Lab::result(1), 30), 0), 20U);
     history.commit();
+}
+
+// Written by the first release, each benchmark with a history that it misjudged. It is never written again.
+TEST(MisjudgedVersion1History, GetsTheCorrectedVerdictsWhetherOrNotItMayBeWritten) {
+    const Lab lab;
+    std::filesystem::copy(source_path("tests/fixtures/history/version-1-misjudged.db"), lab.path());
+    const auto verdicts = [&] {
+        const Comparison comparison = lab.check();
+        EXPECT_EQ(notes_coded(comparison, "future-night"), 1U);
+        std::map<std::string, Verdict> found;
+        for (const ComparisonRow& row : comparison.rows) {
+            found[row.key->benchmark] = row.verdict;
+        }
+        return found;
+    };
+    const std::map<std::string, Verdict> right{{"alternating", Verdict::regressed},
+                                               {"dead-counter", Verdict::unchanged},
+                                               {"lost-gain", Verdict::regressed},
+                                               {"one-good", Verdict::regressed}};
+    const auto figures = [&] { return ask_sql(lab.path(), "SELECT count(*) || ' ' || sum(value) FROM measurements"); };
+    const std::string bytes = read_file(lab.path());
+    const std::string measured = figures();
+    std::filesystem::permissions(lab.path(), std::filesystem::perms::owner_read);
+    EXPECT_EQ(verdicts(), right);
+    EXPECT_EQ(read_file(lab.path()), bytes);
+
+    std::filesystem::permissions(lab.path(), std::filesystem::perms::owner_all);
+    lab.store({});
+    EXPECT_EQ(ask_sql(lab.path(), "PRAGMA user_version"), "2");
+    EXPECT_EQ(verdicts(), right);
+    EXPECT_EQ(figures(), measured);
 }
 
 } // namespace

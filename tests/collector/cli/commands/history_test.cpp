@@ -60,6 +60,29 @@ TEST_F(HistoryCommand, OrdersByTimeAndNamesTheCommitsAroundAChange) {
                 1e-9);
 }
 
+TEST_F(HistoryCommand, TrendAndCheckAgreeOnAFreshStep) {
+    history("add", {table(0, 18, 100)});
+    for (int night = 18; night < 22; ++night) {
+        history("add", {table(night, night + 1, 110)});
+        const Json row = report("trend").row("wall-time");
+        const char* verdict = night == 18 ? "suspect" : "regressed";
+        ASSERT_EQ(row["changes"].size(), 1U);
+        EXPECT_EQ(row["changes"].at(0)["commit"].text(), "c18");
+        EXPECT_EQ(row["changes"].at(0)["verdict"].text(), verdict);
+        EXPECT_EQ(report("check").row("wall-time")["verdict"].text(), verdict);
+    }
+}
+
+TEST_F(HistoryCommand, RefusesATimeInTheFutureAndStoresNothing) {
+    history("add", {table(0, 2, 100)});
+    const Finished refused =
+        history("add", {table(2, 4, 100),
+                        sandbox.write("typo.csv", "benchmark,metric,value,time\nsort,wall-time,1,2526-01-01\n")});
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_TRUE(contains(refused.err, "typo.csv: the result of 2526-01-01 is over a day ahead"));
+    EXPECT_EQ(report("list")["rows"].size(), 2U);
+}
+
 TEST_F(HistoryCommand, KeepsMachinesApart) {
     history("add", {table(0, 15, 100, "fast"), table(0, 12, 200, "slow"), table(12, 15, 220, "slow")});
     const Json both = report("check");
@@ -106,7 +129,7 @@ TEST_F(HistoryCommand, JudgesAFileWithoutStoringIt) {
 
 TEST_F(HistoryCommand, OptionsNameAResultButOnlyFillInATable) {
     sandbox.save("saved.json", Lab::dated(Lab::result(1), 0));
-    const std::vector<std::string> identity{"--commit", "abcdef12", "--time", "2027-03-01", "--machine", "m7i"};
+    const std::vector<std::string> identity{"--commit", "abcdef12", "--time", "2026-03-01", "--machine", "m7i"};
     const auto add_as = [&](const std::string& file) {
         std::vector<std::string> arguments = identity;
         arguments.push_back(file);
@@ -116,7 +139,7 @@ TEST_F(HistoryCommand, OptionsNameAResultButOnlyFillInATable) {
     add_as("saved.json");
     EXPECT_EQ(history("list", {"--format", "csv"}).out, "id,time,commit,machine,kernel,host,benchmarks,failed,pinned\n"
                                                         "1,2026-01-01T00:00:00Z,c0,m7i,,,1,0,false\n"
-                                                        "2,2027-03-01T00:00:00Z,abcdef12,m7i,,,1,0,false\n");
+                                                        "2,2026-03-01T00:00:00Z,abcdef12,m7i,,,1,0,false\n");
     EXPECT_TRUE(contains(history("export", {"abcd"}).out, "abcdef12"));
     EXPECT_TRUE(contains(history("export", {"--id", "1"}).out, "\"c0\""));
     EXPECT_TRUE(contains(history("pin", {"--commit", "c0"}).out, "Pinned commit c0 of 2026-01-01"));
