@@ -4,7 +4,6 @@
 #include "analysis/model/selection.h"
 #include "collector/engine/expected_output.h"
 #include "collector/engine/extract.h"
-#include "collector/harness/google_benchmark.h"
 #include "collector/harness/harness_programs.h"
 #include "collector/system/shell_words.h"
 
@@ -78,10 +77,10 @@ void JobRunner::run_job(const SuiteJob& job) {
         }
     }
     Result result = blank_;
-    if (job.benchmark->harness == Harness::google_benchmark) {
+    if (job.benchmark->harness.has_cases()) {
         measure_harness(job, built, result);
     } else if (!built.empty()) {
-        measure_whole(job, built, result);
+        measure(job, built, job.benchmark->harness.name.empty() ? &plain_ : nullptr, result);
     }
     for (std::size_t i = 0; i < builds.size(); ++i) {
         builds[i].record(series_in(result, job.sides[i].workload.key), job.sides[i].workload.expect_failure);
@@ -89,17 +88,10 @@ void JobRunner::run_job(const SuiteJob& job) {
     keep(job.key(), job, std::move(result));
 }
 
-void JobRunner::measure_whole(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result) {
-    measure(job, sides, workloads_of(sides), result);
-    if (job.benchmark->harness == Harness::unstated) {
-        note_unnamed_harness(sides.front().workload, result);
-    }
-}
-
 void JobRunner::measure_harness(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result) {
-    HarnessPrograms programs;
+    HarnessPrograms programs(job.benchmark->harness);
     for (const SuiteSide& side : sides) {
-        programs.add(collector_, side.workload);
+        programs.add(side.workload, collector_.options());
     }
     benchmark_count_ += std::max<std::size_t>(programs.cases().size(), 1) - 1;
     for (const std::string& name : programs.cases()) {
@@ -109,54 +101,30 @@ void JobRunner::measure_harness(const SuiteJob& job, const std::vector<SuiteSide
             workload.key.benchmark = request_.suite.names_cases() ? workload.key.benchmark + '/' + name : name;
             workload.setup = workload.cleanup = "";
         }
-        if (!interrupted() && is_included(includes_, holders.front().workload.key)) {
-            measure_case(job, name, holders, programs.fix_iterations());
+        const std::string key = job.key() + '/' + printable(name);
+        if (!interrupted() && is_included(includes_, holders.front().workload.key) && !journal_->has(key)) {
+            request_.listener.progress({position_ + holders.front().workload.key.benchmark, 0, 1});
+            Result of_case = blank_;
+            measure(job, holders, programs.adapter_for(name).get(), of_case);
+            keep(key, job, std::move(of_case));
         }
     }
     programs.finish(result);
 }
 
-void JobRunner::measure_case(const SuiteJob& job, const std::string& name, const std::vector<SuiteSide>& sides,
-                             bool fixes_count) {
-    const std::string key = job.key() + '/' + printable(name);
-    if (journal_->has(key)) {
-        return;
-    }
-    request_.listener.progress({position_ + sides.front().workload.key.benchmark, 0, 1});
-    HarnessCase harness_case(name, fixes_count);
-    std::vector<Workload> workloads = workloads_of(sides);
-    harness_case.prepare(collector_, workloads);
-    if (interrupted()) {
-        return;
-    }
-    Result result = blank_;
-    if (harness_case.skips_itself()) {
-        result.notes.push_back({"harness-skipped", "the case skips itself", sides.front().workload.key.benchmark});
-    } else {
-        measure(job, sides, std::move(workloads), result);
-        harness_case.describe(result);
-    }
-    keep(key, job, std::move(result));
-}
-
-std::vector<Workload> JobRunner::workloads_of(const std::vector<SuiteSide>& sides) const {
-    std::vector<Workload> workloads;
-    for (const SuiteSide& side : sides) {
-        workloads.push_back(side.workload);
-        if (simulation_) {
-            simulation_->apply(workloads.back());
+void JobRunner::measure(const SuiteJob& job, const std::vector<SuiteSide>& sides, Adapter* adapter, Result& result) {
+    std::vector<Adapter*> adapters{simulation_.get(), adapter};
+    std::erase(adapters, nullptr);
+    std::vector<Workload> workloads(sides.size());
+    std::ranges::transform(sides, workloads.begin(), &SuiteSide::workload);
+    if (std::ranges::all_of(adapters, [&](Adapter* each) { return each->adapt(collector_, workloads); }) &&
+        !interrupted()) {
+        for (std::size_t i = 0; i < sides.size(); ++i) {
+            add_output_inspectors(job, sides[i], workloads[i]);
         }
+        measure_sides(std::move(workloads), result);
     }
-    return workloads;
-}
-
-void JobRunner::measure(const SuiteJob& job, const std::vector<SuiteSide>& sides, std::vector<Workload> workloads,
-                        Result& result) {
-    for (std::size_t i = 0; i < sides.size(); ++i) {
-        add_output_inspectors(job, sides[i], workloads[i]);
-    }
-    measure_sides(std::move(workloads), result);
-    // The user's own command, without the flags and temporary files of a harness or of Valgrind.
+    // The user's own command, without the flags and temporary files of a harness.
     for (const SuiteSide& side : sides) {
         for (Series& series : result.series) {
             if (series.key == side.workload.key) {
@@ -164,8 +132,8 @@ void JobRunner::measure(const SuiteJob& job, const std::vector<SuiteSide>& sides
             }
         }
     }
-    if (simulation_) {
-        simulation_->note_doubts(result);
+    for (Adapter* each : adapters) {
+        each->conclude(result);
     }
 }
 
@@ -195,19 +163,6 @@ std::size_t JobRunner::comparisons_expected(const Workload& workload) const {
     const std::vector<std::string>& gates = request_.gate.gates;
     const std::size_t gated = gates.empty() ? static_cast<std::size_t>(by_default) : gates.size();
     return std::max<std::size_t>(benchmark_count_ * (blank_.design.variants.size() - 1) * gated, 1);
-}
-
-void JobRunner::note_unnamed_harness(const Workload& workload, Result& result) {
-    const std::string path = workload.program_file();
-    if (path != last_program_.first) {
-        last_program_ = {path, looks_like_google_benchmark(path)};
-    }
-    if (last_program_.second) {
-        result.notes.push_back({"harness-detected",
-                                "this is a Google Benchmark program, which runs fewer iterations of slower code, so "
-                                "figures for the whole process mislead; use --harness google-benchmark",
-                                workload.key.benchmark});
-    }
 }
 
 void JobRunner::keep(const std::string& key, const SuiteJob& job, Result result) {

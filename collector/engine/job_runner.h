@@ -3,6 +3,7 @@
 #include "collector/engine/build.h"
 #include "collector/engine/journal.h"
 #include "collector/engine/planned_request.h"
+#include "collector/harness/plain.h"
 #include "collector/harness/simulation.h"
 
 namespace pmubench {
@@ -23,20 +24,15 @@ class JobRunner {
 
   private:
     void run_job(const SuiteJob& job);
-    void measure_whole(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result);
     void measure_harness(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result);
-    void measure_case(const SuiteJob& job, const std::string& name, const std::vector<SuiteSide>& sides,
-                      bool fixes_count);
-    std::vector<Workload> workloads_of(const std::vector<SuiteSide>& sides) const;
-    void measure(const SuiteJob& job, const std::vector<SuiteSide>& sides, std::vector<Workload> workloads,
-                 Result& result);
+    void measure(const SuiteJob& job, const std::vector<SuiteSide>& sides, Adapter* adapter, Result& result);
     void measure_sides(std::vector<Workload> workloads, Result& result);
     std::size_t comparisons_expected(const Workload& workload) const;
-    void note_unnamed_harness(const Workload& workload, Result& result);
     void keep(const std::string& key, const SuiteJob& job, Result result);
 
     const PlannedRequest& request_;
     std::unique_ptr<Simulation> simulation_;
+    PlainRuns plain_;
     Collector collector_;
     Result blank_;
     std::vector<Pattern> includes_;
@@ -45,7 +41,6 @@ class JobRunner {
     Journal* journal_ = nullptr;
     std::string node_;
     std::string position_;                      // "[3/20] ", before each title in the progress bar
-    std::pair<std::string, bool> last_program_; // and whether it looked like a harness
 };
 
 } // namespace pmubench

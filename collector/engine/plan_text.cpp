@@ -26,9 +26,8 @@ std::string describe_planned_side(const SuiteJob& job, const SuiteSide& side) {
     line("prepare", workload.prepare);
     line("command", quote_words(workload.command));
     line("input", workload.input);
-    line("harness", job.benchmark->harness != Harness::google_benchmark
-                        ? ""
-                        : "google-benchmark: once for each case that it lists");
+    const Harness& harness = job.benchmark->harness;
+    line("harness", harness.has_cases() ? std::string(harness.name) + ": once for each case that it lists" : "");
     line("expect", workload.expect_failure ? "failure" : "");
     line("expect", side.expected_output ? "the output " + quote_word(*side.expected_output) : "");
     line("expect", side.expected_output_file.empty() ? "" : "the output in " + side.expected_output_file);

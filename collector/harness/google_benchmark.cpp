@@ -3,15 +3,18 @@
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
 #include "analysis/base/json_reader.h"
+#include "analysis/base/temporary_folder.h"
+#include "analysis/base/text_input.h"
 #include "analysis/io/read.h"
 #include "analysis/stats/statistics.h"
+#include "collector/measure/hooks.h"
 #include "collector/spawn/run_process.h"
-#include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace pmubench {
 namespace {
@@ -72,10 +75,49 @@ struct HarnessBookkeeping {
     }
 };
 
-} // namespace
+ProcessResult ask_harness(const Workload& program, std::initializer_list<std::string> flags) {
+    Process process = program.beside(program.command);
+    process.command.insert(process.command.end(), flags);
+    process.input = program.input;
+    process.capture_output = true;
+    return run_process(process);
+}
 
-HarnessCase::HarnessCase(std::string name, bool fixes_iterations)
-    : name_(std::move(name)), fixes_iterations_(fixes_iterations) {}
+// Turns programs into workloads that run one case and give its figures per iteration.
+class HarnessCase : public Adapter {
+  public:
+    HarnessCase(std::string name, bool fixes_iterations) : name_(std::move(name)), fixes_iterations_(fixes_iterations) {}
+
+    // Finds one iteration count for all the sides, and what each costs before its first iteration.
+    bool adapt(Collector& collector, std::vector<Workload>& sides) override;
+    void conclude(Result& result) override;
+
+  private:
+    struct Report {
+        Series series;
+        double iterations = 0; // over all threads and repetitions; 0 when unknown
+        double iterations_per_loop = 0;
+    };
+    struct StartUp {
+        std::map<std::string, double> counts;
+        double iterations = 0;
+    };
+
+    std::vector<std::string> command_of(const Workload& side, std::optional<std::uint64_t> iterations) const;
+    std::optional<Report> take_report(std::string& failure);
+    std::optional<std::uint64_t> calibrate(const MeasureOptions& options, const std::vector<Workload>& sides);
+    StartUp measure_start_up(Collector& collector, Workload side);
+    void convert(RunInspection& run, const StartUp& start_up);
+
+    std::string name_;
+    bool fixes_iterations_;
+    TemporaryFolder folder_;
+    std::optional<std::uint64_t> iterations_;
+    MetricTable own_metrics_;
+    std::size_t skips_ = 0;
+    std::optional<std::string> skipped_; // the benchmark, when it skips itself on every side
+    bool left_out_counters_ = false;
+};
 
 std::vector<std::string> HarnessCase::command_of(const Workload& side, std::optional<std::uint64_t> iterations) const {
     std::vector<std::string> command = side.command;
@@ -115,16 +157,14 @@ std::optional<HarnessCase::Report> HarnessCase::take_report(std::string& failure
 }
 
 // The first side's own count, lowered where a much slower side would otherwise take too long.
-std::optional<std::uint64_t> HarnessCase::calibrate(const std::vector<Workload>& sides) {
+std::optional<std::uint64_t> HarnessCase::calibrate(const MeasureOptions& options, const std::vector<Workload>& sides) {
     constexpr double longest_factor = 4;
     std::optional<double> count;
-    for (const Workload& side : sides) {
-        if (!side.prepare.empty()) {
-            run_process(side.beside(shell_command(side.prepare)));
-        }
-        Process process = side.beside(command_of(side, std::nullopt));
-        process.input = side.input;
-        std::string failure = run_process(process).failure; // the measured runs will meet it too, and report it
+    for (Workload side : sides) {
+        side.command = command_of(side, std::nullopt);
+        Hooks hooks(side, options);
+        hooks.prepare(); // the measured runs will meet any failure too, and report it
+        std::string failure = run_process(side.process()).failure;
         const std::optional<Report> report = failure.empty() ? take_report(failure) : std::nullopt;
         if (report && report->iterations > 0) {
             const double own = report->iterations_per_loop;
@@ -159,13 +199,16 @@ HarnessCase::StartUp HarnessCase::measure_start_up(Collector& collector, Workloa
     return start_up;
 }
 
-void HarnessCase::prepare(Collector& collector, std::vector<Workload>& sides) {
+bool HarnessCase::adapt(Collector& collector, std::vector<Workload>& sides) {
     // Iterations that a case runs to warm up are counted by the kernel but not by the harness.
     const bool warms_up = name_.find("/min_warmup_time:") != std::string::npos ||
                           has_harness_flag(sides.front(), "--benchmark_min_warmup_time=");
     if (fixes_iterations_ && !warms_up) {
-        iterations_ = calibrate(sides);
-        skips_itself_ = skips_ == sides.size();
+        iterations_ = calibrate(collector.options(), sides);
+    }
+    if (skips_ == sides.size()) {
+        skipped_ = sides.front().key.benchmark;
+        return false;
     }
     for (Workload& side : sides) {
         const StartUp start_up = iterations_ && !interrupted() ? measure_start_up(collector, side) : StartUp{};
@@ -173,6 +216,7 @@ void HarnessCase::prepare(Collector& collector, std::vector<Workload>& sides) {
         side.per_iteration = true;
         side.add_inspector([this, start_up](RunInspection& run) { convert(run, start_up); });
     }
+    return true;
 }
 
 void HarnessCase::convert(RunInspection& run, const StartUp& start_up) {
@@ -210,7 +254,10 @@ void HarnessCase::convert(RunInspection& run, const StartUp& start_up) {
     run.readings = std::move(readings);
 }
 
-void HarnessCase::describe(Result& result) const {
+void HarnessCase::conclude(Result& result) {
+    if (skipped_) {
+        result.notes.push_back({"harness-skipped", "the case skips itself", *skipped_});
+    }
     result.metrics.insert(own_metrics_.begin(), own_metrics_.end());
     for (Series& series : result.series) {
         series.details["harness"] = "google-benchmark";
@@ -232,6 +279,40 @@ void HarnessCase::describe(Result& result) const {
                                 "Benchmark cannot be given an iteration count, so a count for the whole process says "
                                 "nothing about one iteration"});
     }
+}
+
+} // namespace
+
+CaseListing list_google_benchmark_cases(const Workload& program) {
+    const std::string list = "--benchmark_list_tests=true";
+    const ProcessResult all = ask_harness(program, {list});
+    if (!all.failure.empty()) {
+        return {.failure = Failure{0, "listing the cases " + all.failure, all.error_tail}};
+    }
+    // Lines that also come when no case matches are the program's own.
+    const ProcessResult none = ask_harness(program, {list, "--benchmark_filter=^$"});
+    std::set<std::string_view> seen{""};
+    for (std::string_view text = none.standard_output; !text.empty();) {
+        seen.insert(take_line(text));
+    }
+    CaseListing listing;
+    for (std::string_view text = all.standard_output; !text.empty();) {
+        if (const std::string_view line = take_line(text); seen.insert(line).second) {
+            listing.cases.emplace_back(line);
+        }
+    }
+    if (listing.cases.empty()) {
+        return {.failure = Failure{0, "it listed no cases; is it a Google Benchmark program?", all.error_tail}};
+    }
+    // Before 1.8 the library complains of the "x", though not every main() then fails.
+    const ProcessResult fixed = ask_harness(program, {list, "--benchmark_min_time=1x"});
+    listing.fixes_iterations =
+        fixed.failure.empty() && fixed.standard_error.find("expected to be a double") == std::string::npos;
+    return listing;
+}
+
+std::unique_ptr<Adapter> google_benchmark_case(const std::string& name, bool fixes_iterations) {
+    return std::make_unique<HarnessCase>(name, fixes_iterations);
 }
 
 } // namespace pmubench

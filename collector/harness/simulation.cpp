@@ -101,18 +101,23 @@ Simulation::Simulation() : valgrind_(find_program({{"valgrind"}}).value_or("")) 
     valgrind_ = std::filesystem::absolute(valgrind_);
 }
 
-void Simulation::apply(Workload& workload) {
-    workload.add_inspector([this, name = workload.key.benchmark, command = join(workload.command, " ")](
-                               RunInspection& run) { collect(run, name, command); });
+bool Simulation::adapt(Collector& /*collector*/, std::vector<Workload>& sides) {
     const std::string files = with_percent_doubled(folder_.path()) + "/%p";
-    // Left to itself, cachegrind copies this machine's caches, and the counts would differ between machines.
-    workload.command.insert(workload.command.begin(),
-                            {valgrind_, "--tool=cachegrind", "--command-line-only=yes", "--vgdb=no",
+    for (Workload& side : sides) {
+        side.add_inspector([this, name = side.key.benchmark, command = join(side.command, " ")](
+                                   RunInspection& run) { collect(run, name, command); });
+        // Left to itself, cachegrind copies this machine's caches, and the counts would differ between machines.
+        side.wrapper = {valgrind_, "--tool=cachegrind", "--command-line-only=yes", "--vgdb=no",
                              "--trace-children=yes", "--cache-sim=yes", "--branch-sim=yes", "--I1=32768,8,64",
                              "--D1=32768,8,64", "--LL=8388608,16,64", "--log-file=" + files + ".log",
-                             "--cachegrind-out-file=" + files + ".out", "--"});
-    // A failed run is not inspected, so its files are cleared before the next.
-    workload.prepare = fmt::format("command -p rm -f {}/*\n{}", quote_word(folder_.path()), workload.prepare);
+                             "--cachegrind-out-file=" + files + ".out", "--"};
+        side.before_execution = [this] {
+            for (const auto& entry : std::filesystem::directory_iterator(folder_.path())) {
+                std::filesystem::remove(entry);
+            }
+        };
+    }
+    return true;
 }
 
 void Simulation::collect(RunInspection& run, const std::string& benchmark, const std::string& command) {
@@ -147,7 +152,7 @@ void Simulation::collect(RunInspection& run, const std::string& benchmark, const
     }
 }
 
-void Simulation::note_doubts(Result& result) {
+void Simulation::conclude(Result& result) {
     constexpr double tolerated_spread = 0.005;
     for (Note& note : std::exchange(notes_, {})) {
         add_once(result.notes, std::move(note));

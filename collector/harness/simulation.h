@@ -1,20 +1,20 @@
 #pragma once
 
 #include "analysis/base/temporary_folder.h"
-#include "collector/measure/measurement.h"
+#include "collector/harness/adapter.h"
 
 namespace pmubench {
 
 // Counts from Valgrind's cachegrind, which need no PMU and repeat exactly.
-class Simulation {
+class Simulation : public Adapter {
   public:
     // Throws when valgrind is not installed.
     Simulation();
 
-    // Runs the workload under cachegrind, whose counts take the place of every real counter.
-    void apply(Workload& workload);
+    // Runs the workloads under cachegrind, whose counts take the place of every real counter.
+    bool adapt(Collector& collector, std::vector<Workload>& sides) override;
     // Notes what makes the counts of the series just measured doubtful.
-    void note_doubts(Result& result);
+    void conclude(Result& result) override;
 
     static std::vector<std::string> metric_names();
     // Makes the simulated metrics the gated ones, in place of times. Misses are too rare in one iteration of a harness.

@@ -4,18 +4,17 @@
 #include "analysis/verdict/compare.h"
 #include "analysis/verdict/saved_gate.h"
 #include "collector/measure/profiler.h"
+#include "collector/measure/rounds.h"
+#include "collector/system/clock.h"
 #include "collector/system/shuffle.h"
 
 #include <algorithm>
-#include <chrono>
 #include <fmt/core.h>
 #include <numeric>
 #include <random>
 
 namespace pmubench {
 namespace {
-
-constexpr std::size_t least_pairs_in_budget = 3;
 
 class InterleavedRuns {
   public:
@@ -34,24 +33,21 @@ class InterleavedRuns {
         bool compared = false; // a candidate, not the baseline nor a measurement of start-up
     };
 
-    void run_round();
+    bool run_round();
     bool has_comparison() const;
-    bool is_over();
+    std::size_t goal() const;
     bool is_settled(bool only_if_exact) const;
     double seconds_per_round() const;
-    std::size_t rounds_in_budget() const;
-    void show_progress() const;
 
     Collector& collector_;
     const MeasureOptions& options_;
     const Interleaving& plan_;
     Result& result_;
     std::mt19937_64 random_;
-    std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+    Clock::time_point began_ = Clock::now();
     std::vector<Side> sides_;
     Profiles profiles_;
-    std::size_t rotation_ = 1; // rounds in one pair of observations
-    std::size_t rounds_ = 0;
+    Rounds rounds_; // its step is the rounds in one pair of observations
 };
 
 void InterleavedRuns::start(std::vector<Workload> workloads) {
@@ -60,24 +56,32 @@ void InterleavedRuns::start(std::vector<Workload> workloads) {
         Side& side = sides_.emplace_back(Side{std::make_unique<Measurement>(collector_, std::move(workload))});
         side.compared = compared;
         side.active = side.measurement->start();
-        rotation_ = std::lcm(rotation_, side.measurement->series().rotation);
+        rounds_.step = std::lcm(rounds_.step, side.measurement->series().rotation);
         if (interrupted() || !sides_.front().measurement->is_set_up()) { // the first may set up for all
             return;
         }
     }
-    if (plan_.forecast && has_comparison()) {
-        const std::size_t most = options_.runs.value_or(std::min(rounds_in_budget(), paired_looks.back() * rotation_));
-        plan_.forecast(
-            {options_.runs.value_or(std::min(most, paired_looks.front() * rotation_)), most, seconds_per_round()});
-    }
 }
 
-// One round is run even when a side has failed its warm-up, to learn whether the others pass.
 void InterleavedRuns::run() {
-    do {
-        show_progress();
-        run_round();
-    } while (!interrupted() && has_comparison() && !is_over());
+    rounds_.title = sides_.front().measurement->series().key.benchmark;
+    rounds_.goal = [this] { return goal(); };
+    rounds_.run = [this](std::size_t) { return std::size_t{run_round() ? 1U : 0U}; };
+    rounds_.seconds_each = [this] { return seconds_per_round(); };
+    if (!options_.runs) {
+        rounds_.seconds_left = [this] { return options_.max_time - seconds_between(began_, Clock::now()); };
+    }
+    if (plan_.forecast && has_comparison() && !interrupted()) {
+        const std::size_t most = options_.runs.value_or(std::min(rounds_.affordable(), paired_looks.back() * rounds_.step));
+        plan_.forecast({std::min(most, goal()), most, seconds_per_round()});
+    }
+    if (!rounds_.repeat(plan_.progress)) {
+        result_.notes.push_back({.code = "time-budget",
+                                 .message = fmt::format("--max-time {} ended the runs after {} pairs", options_.max_time,
+                                                        rounds_.done / rounds_.step),
+                                 .benchmark = rounds_.title,
+                                 .advisory = true});
+    }
 }
 
 void InterleavedRuns::profile() {
@@ -99,7 +103,7 @@ void InterleavedRuns::finish() {
     profiles_.move_to(result_);
 }
 
-void InterleavedRuns::run_round() {
+bool InterleavedRuns::run_round() {
     std::vector<Side*> order;
     for (Side& side : sides_) {
         if (side.active) {
@@ -110,12 +114,12 @@ void InterleavedRuns::run_round() {
     for (Side* side : order) {
         const bool passed = !interrupted() && side->measurement->run_once();
         if (!passed && interrupted()) {
-            return;
+            return false;
         }
         // One failure settles the verdict, so only a fixed number of runs goes on after it.
         side->active = side->measurement->can_go_on() && (passed || options_.runs);
     }
-    ++rounds_;
+    return true;
 }
 
 bool InterleavedRuns::has_comparison() const {
@@ -123,27 +127,22 @@ bool InterleavedRuns::has_comparison() const {
            std::ranges::any_of(sides_, [](const Side& side) { return side.active && side.compared; });
 }
 
-bool InterleavedRuns::is_over() {
+// The next look, which is as far as can be told.
+std::size_t InterleavedRuns::goal() const {
+    if (interrupted() || !has_comparison()) {
+        // One round is run even when a side has failed its warm-up, to learn whether the others pass.
+        return interrupted() ? 0 : 1;
+    }
     if (options_.runs) {
-        return rounds_ >= *options_.runs;
+        return *options_.runs;
     }
-    if (rounds_ % rotation_ != 0) {
-        return false;
-    }
-    const std::size_t pairs = rounds_ / rotation_;
+    const std::size_t pairs = rounds_.done / rounds_.step;
     const bool is_look = std::ranges::count(paired_looks, pairs) != 0;
-    if (pairs >= paired_looks.back() || ((is_look || pairs == 1) && is_settled(!is_look))) {
-        return true;
+    if (pairs >= paired_looks.back() ||
+        (rounds_.done % rounds_.step == 0 && (is_look || pairs == 1) && is_settled(!is_look))) {
+        return 0;
     }
-    if (rounds_ < rounds_in_budget()) {
-        return false;
-    }
-    result_.notes.push_back(
-        {.code = "time-budget",
-         .message = fmt::format("--max-time {} ended the runs after {} pairs", options_.max_time, pairs),
-         .benchmark = sides_.front().measurement->series().key.benchmark,
-         .advisory = true});
-    return true;
+    return *std::ranges::upper_bound(paired_looks, pairs) * rounds_.step;
 }
 
 bool InterleavedRuns::is_settled(bool only_if_exact) const {
@@ -177,26 +176,6 @@ double InterleavedRuns::seconds_per_round() const {
         seconds += side.active ? side.measurement->seconds_per_run() : 0;
     }
     return seconds;
-}
-
-std::size_t InterleavedRuns::rounds_in_budget() const {
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began_;
-    const double per_pair = std::max(seconds_per_round(), 1e-6) * static_cast<double>(rotation_);
-    const double more_pairs = std::clamp((options_.max_time - spent.count()) / per_pair, 0.0, 1e6);
-    return std::max(rounds_ + static_cast<std::size_t>(more_pairs) * rotation_, least_pairs_in_budget * rotation_);
-}
-
-// Towards the next look, which is as far as can be told.
-void InterleavedRuns::show_progress() const {
-    if (!plan_.progress) {
-        return;
-    }
-    const std::size_t next_look =
-        *std::ranges::upper_bound(paired_looks, std::min(rounds_ / rotation_, paired_looks.back() - 1));
-    const std::size_t total =
-        options_.runs.value_or(std::max(std::min(next_look * rotation_, rounds_in_budget()), rounds_ + 1));
-    plan_.progress({sides_.front().measurement->series().key.benchmark, rounds_, total,
-                    seconds_per_round() * static_cast<double>(total - rounds_)});
 }
 
 } // namespace

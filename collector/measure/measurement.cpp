@@ -2,6 +2,7 @@
 
 #include "collector/measure/measurement_runs.h"
 #include "collector/measure/profiler.h"
+#include "collector/measure/rounds.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@ namespace pmubench {
 namespace {
 
 constexpr std::size_t default_run_count = 10;
-constexpr std::size_t least_runs_within_budget = 3;
+
 } // namespace
 
 Measurement::Measurement(Collector& collector, Workload workload)
@@ -24,7 +25,7 @@ bool Measurement::start() {
 }
 
 bool Measurement::is_set_up() const {
-    return runs_->is_set_up;
+    return runs_->hooks.is_set_up();
 }
 
 bool Measurement::run_once() {
@@ -41,34 +42,33 @@ void Measurement::run_all(const ProgressListener& progress) {
     const MeasureOptions& options = runs.shared.options;
     const std::size_t rotation = runs.log.series().rotation;
     const std::size_t total = options.runs.value_or((default_run_count + rotation - 1) / rotation * rotation);
-    while (runs.log.runs() < total && runs.can_go_on()) {
-        const std::size_t done = runs.log.runs();
-        const double budget_left = options.max_time - runs.warmup_seconds - runs.run_seconds;
-        if (!options.runs && done >= least_runs_within_budget && runs.seconds_per_run() > budget_left) {
-            runs.log.note("time-budget",
-                          fmt::format("{} of {} runs fitted into {:g} s; raise --max-time, or set --runs", done, total,
-                                      options.max_time),
-                          true);
-            break;
-        }
-        if (progress) {
-            const double needed = runs.seconds_per_run() * static_cast<double>(total - done);
-            const double least =
-                runs.seconds_per_run() * (double{least_runs_within_budget} - static_cast<double>(done));
-            progress({runs.workload.key.title(), done, total,
-                      options.runs ? needed : std::min(needed, std::max(least, budget_left))});
-        }
-        if (const std::size_t count = std::min(runs.batch_size(), total - done); count > 1) {
+    const auto run = [&](std::size_t most) {
+        const std::size_t before = runs.log.runs();
+        if (const std::size_t count = std::min(runs.batch_size(), most); count > 1) {
             runs.run_batch(count);
         } else {
             runs.run_one();
         }
+        return runs.log.runs() - before;
+    };
+    Rounds rounds{.title = runs.workload.key.title(),
+                  .goal = [&] { return runs.can_go_on() ? total : 0; },
+                  .run = run,
+                  .seconds_each = [&] { return runs.seconds_per_run(); }};
+    if (!options.runs) {
+        rounds.seconds_left = [&] { return options.max_time - runs.warmup_seconds - runs.run_seconds; };
+    }
+    if (!rounds.repeat(progress)) {
+        runs.log.note("time-budget",
+                      fmt::format("{} of {} runs fitted into {:g} s; raise --max-time, or set --runs", rounds.done,
+                                  total, options.max_time),
+                      true);
     }
 }
 
 bool Measurement::run_observed(Observer& observer) {
     Readings ignored;
-    const Runs::Attempt attempt =
+    const Attempt attempt =
         runs_->execute(Layout(runs_->shared.table, {}), "the profiled run", ignored, &observer);
     if (attempt && attempt->failure) {
         runs_->log.add_failure(*attempt->failure);
@@ -94,13 +94,10 @@ const Series& Measurement::series() const {
 
 void Measurement::finish(Result& result) {
     Runs& runs = *runs_;
-    if (runs.is_set_up) {
-        if (const Runs::Attempt attempt = runs.run_hook("cleanup", runs.workload.cleanup, true);
-            attempt && attempt->failure) {
-            runs.log.add_failure(*attempt->failure);
-        }
+    if (std::optional<Failure> failure = runs.hooks.clean_up()) {
+        runs.log.add_failure(std::move(*failure));
     }
-    runs.log.note_servers(runs.hooks.stop());
+    runs.log.note_servers(runs.hooks.spawner().stop());
     runs.log.move_into(result);
 }
 

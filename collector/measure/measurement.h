@@ -29,6 +29,7 @@ struct RunInspection {
 struct Workload {
     SeriesKey key;
     std::vector<std::string> command;
+    std::vector<std::string> wrapper; // of our own, such as a simulator; it goes before the command
     std::string directory, input;
     Labels environment; // added to pmubench's own
     std::string setup, prepare, cleanup;
@@ -36,6 +37,7 @@ struct Workload {
     bool ignore_failure = false;
     bool expect_failure = false; // failing is `xfail`
     bool per_iteration = false;  // its readings are, so a profile of the process would not match them
+    std::function<void()> before_execution; // after --prepare
     // When set, output is captured and this is called after each execution that exited well, warm-ups included.
     std::function<void(RunInspection&)> inspect;
 

@@ -2,7 +2,6 @@
 
 #include "collector/counting/rotation_timer.h"
 #include "collector/counting/trial.h"
-#include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 
@@ -37,8 +36,7 @@ Measurement::Runs::Runs(Collector::Shared& collector, Workload work)
       log(workload, shared.table, shared.options.regions) {}
 
 bool Measurement::Runs::start() {
-    is_set_up = !interrupted() && record(run_hook("setup", workload.setup), 0);
-    if (!is_set_up || !warm_up()) {
+    if (!record(hooks.set_up(), 0) || !warm_up()) {
         return false;
     }
     const ScheduleChoice choice =
@@ -61,34 +59,8 @@ bool Measurement::Runs::can_go_on() const {
     return !halted && !interrupted() && log.failures_in_a_row() < most_failures_in_a_row;
 }
 
-Measurement::Runs::Attempt Measurement::Runs::run_hook(const char* option, const std::string& script,
-                                                       bool after_interrupt) {
-    if (script.empty()) {
-        return std::nullopt;
-    }
-    Launch hook{.process = {.command = shell_command(script),
-                            .directory = workload.directory,
-                            .environment = workload.environment,
-                            .show_output = shared.options.show_output},
-                .after_interrupt = after_interrupt};
-    if (workload.timeout) { // a hook may well take longer than a run, but not for ever
-        hook.process.timeout = std::max(*workload.timeout, shared.options.max_time);
-    }
-    const Execution execution = hooks.run(hook);
-    if (execution.ending.succeeded()) {
-        return std::nullopt;
-    }
-    halted = true;
-    if (execution.ending.kind == Ending::Kind::interrupted) {
-        return Setback{};
-    }
-    return Setback{Failure{0, fmt::format("the {} command {}", option, describe(execution.ending, hook.process)),
-                           execution.output.error_tail},
-                   true};
-}
-
 // Adds the readings that the run does not have yet, so that its times are those of its first pass.
-Measurement::Runs::Attempt Measurement::Runs::judge(const Execution& execution, const Layout& layout,
+Attempt Measurement::Runs::judge(const Execution& execution, const Layout& layout,
                                                     const std::string& what, Readings& readings) {
     const auto failed = [&](const std::string& cause) {
         return Setback{Failure{0, what + cause, execution.output.error_tail}};
@@ -119,17 +91,21 @@ Measurement::Runs::Attempt Measurement::Runs::judge(const Execution& execution, 
     return std::nullopt;
 }
 
-Measurement::Runs::Attempt Measurement::Runs::execute(const Layout& layout, const std::string& what, Readings& readings,
+Attempt Measurement::Runs::execute(const Layout& layout, const std::string& what, Readings& readings,
                                                       Observer* observer) {
-    if (Attempt prepared = run_hook("prepare", workload.prepare)) {
+    if (Attempt prepared = hooks.prepare()) {
+        halted = true;
         return prepared;
+    }
+    if (workload.before_execution) {
+        workload.before_execution();
     }
     Launch order = launch;
     order.plans = {layout.plan()};
     if (multiplex) {
         wait_for_rotation(rotation_seconds);
     }
-    hooks.announce_run();
+    hooks.spawner().announce_run();
     return judge(shared.spawner->run(std::move(order), observer).front(), layout, what, readings);
 }
 
@@ -188,9 +164,9 @@ bool Measurement::Runs::run_one() {
     return !attempt;
 }
 
-std::size_t Measurement::Runs::batch_size() const {
+std::size_t Measurement::Runs::batch_size() {
     const bool acts_between_runs =
-        multiplex || workload.inspect || !workload.prepare.empty() || !shared.options.runs || hooks.has_servers();
+        multiplex || workload.inspect || !workload.prepare.empty() || !shared.options.runs || hooks.spawner().has_servers();
     if (acts_between_runs || seconds_per_run() <= 0) {
         return 1;
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/base/error.h"
 #include "collector/counting/event_notes.h"
+#include "collector/measure/rounds.h"
 #include "collector/profile/profile.h"
 #include "collector/system/clock.h"
 #include "collector/system/shuffle.h"
@@ -15,7 +16,6 @@ namespace {
 
 constexpr std::size_t profiled_runs_alone = 10;
 constexpr std::size_t profiled_runs_compared = 20;
-constexpr std::size_t least_profiled_runs = 3;
 
 class ProfileRounds {
   public:
@@ -29,22 +29,22 @@ class ProfileRounds {
 
     void run(const ProgressListener& progress) {
         const std::size_t usual = sides_.size() > 1 ? profiled_runs_compared : profiled_runs_alone;
-        const std::size_t total = options_.profile.runs.value_or(std::min(usual, options_.runs.value_or(usual)));
-        const bool has_budget = !options_.profile.runs && !options_.runs;
+        std::size_t total = options_.profile.runs.value_or(std::min(usual, options_.runs.value_or(usual)));
         const Clock::time_point start = Clock::now();
-        std::size_t done = 0;
-        while (done < total && run_round()) {
-            const double each = seconds_between(start, Clock::now()) / static_cast<double>(++done);
-            if (progress) {
-                progress({"profiling " + profiles_.front().key().benchmark, done, total,
-                          each * static_cast<double>(total - done)});
-            }
-            if (has_budget && done >= least_profiled_runs && each * static_cast<double>(done + 1) > options_.max_time) {
-                break;
-            }
+        Rounds rounds{.title = "profiling " + profiles_.front().key().benchmark, .goal = [&] { return total; }};
+        rounds.run = [&](std::size_t) {
+            total = run_round() ? total : 0;
+            return std::min<std::size_t>(total, 1);
+        };
+        rounds.seconds_each = [&] {
+            return seconds_between(start, Clock::now()) / std::max(static_cast<double>(rounds.done), 1.0);
+        };
+        if (!options_.profile.runs && !options_.runs) {
+            rounds.seconds_left = [&] { return options_.max_time - seconds_between(start, Clock::now()); };
         }
+        rounds.repeat(progress);
         for (Profile& profile : profiles_) {
-            profile.keep_first_runs(done); // so that run i of each side remains a pair
+            profile.keep_first_runs(rounds.done); // so that run i of each side remains a pair
         }
     }
 

@@ -12,7 +12,9 @@
 namespace pmubench {
 
 Process Workload::process() const {
-    return {.command = command,
+    std::vector<std::string> words = wrapper;
+    words.insert(words.end(), command.begin(), command.end());
+    return {.command = std::move(words),
             .directory = directory,
             .input = input,
             .environment = environment,
@@ -36,7 +38,7 @@ Process Workload::beside(std::vector<std::string> other) const {
 }
 
 std::string Workload::program_file() const {
-    const std::optional<std::string> program = find_program(process());
+    const std::optional<std::string> program = find_program(beside(command));
     return program ? std::filesystem::path(directory) / *program : "";
 }
 

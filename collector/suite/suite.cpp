@@ -8,13 +8,6 @@
 
 namespace pmubench {
 
-Harness parse_harness(const std::string& name) {
-    if (name != "google-benchmark" && name != "none") {
-        throw Error(fmt::format("unknown harness '{}': there are google-benchmark and none", name));
-    }
-    return name == "none" ? Harness::none : Harness::google_benchmark;
-}
-
 void for_each_template(SuiteSide& side, bool by_shell, const std::function<void(std::string&, TemplateKind)>& visit) {
     Workload& workload = side.workload;
     for (std::string& word : workload.command) {
@@ -72,7 +65,7 @@ void SuiteSize::add_names(const SuiteSide& side) {
 
 bool Suite::has_harness() const {
     return std::any_of(benchmarks.begin(), benchmarks.end(),
-                       [](const SuiteBenchmark& each) { return each.harness == Harness::google_benchmark; });
+                       [](const SuiteBenchmark& each) { return each.harness.has_cases(); });
 }
 
 } // namespace pmubench

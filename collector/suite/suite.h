@@ -1,14 +1,10 @@
 #pragma once
 
-#include "collector/measure/measurement.h"
+#include "collector/harness/harness.h"
 #include "collector/suite/extraction.h"
 #include "collector/suite/sweep.h"
 
 namespace pmubench {
-
-// Unless `none` is stated, a program that looks like a harness gets a note.
-enum class Harness : std::uint8_t { unstated, none, google_benchmark };
-Harness parse_harness(const std::string& name);
 
 // A benchmark under one variant.
 struct SuiteSide {
@@ -47,7 +43,7 @@ struct SuiteBenchmark {
     std::vector<SuiteSide> sides; // the baseline first
     std::vector<SweepParameter> parameters;
     std::vector<Extraction> extractions;
-    Harness harness = Harness::unstated;
+    Harness harness{};
 };
 
 // What to measure, from a suite file or from the command line, with its placeholders not yet filled.

@@ -8,7 +8,7 @@ namespace pmubench {
 // What the command line and [defaults] give to every benchmark.
 struct SuiteBase {
     std::vector<Workload> workloads{Workload{}}; // one for each variant, or one for all
-    Harness harness = Harness::unstated;
+    Harness harness{};
     std::vector<SweepParameter> parameters;
     bool all_variants = false; // else the first alone, without its label
 };

@@ -67,7 +67,7 @@ void RequestOptions::add_other_options(Options& all) {
              {"NAME=A,B", ValueType::Kind::assignment},
              "Measure once for each value, which replaces {NAME}; repeatable",
              [this](const std::string& text) { add_sweep_parameter(draft.part.parameters, text); }},
-            {"--harness", values::one_of({"google-benchmark", "none"}),
+            {"--harness", values::one_of(harness_names()),
              "Measure each case of the program, per iteration; none: the whole process",
              [this](const std::string& name) { harness = parse_harness(name); }},
             flag("--simulate", "Take repeatable counts from Valgrind's cachegrind; needs no PMU", draft.simulate),

@@ -13,7 +13,7 @@ struct RequestOptions {
     Request draft; // what options set directly
     WorkloadOptions workload;
     std::string suite_path;
-    Harness harness = Harness::unstated;
+    Harness harness{};
     bool dry_run = false, slurm = false;
     SlurmOptions slurm_options;
     ViewSettings view;

@@ -1,4 +1,4 @@
-#include "collector/harness/harness_programs.h"
+#include "collector/harness/plain.h"
 #include "tests/support/support.h"
 
 namespace pmubench::test {
