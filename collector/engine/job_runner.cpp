@@ -37,14 +37,6 @@ JobRunner::JobRunner(const PlannedRequest& request)
       includes_(request.part.includes.begin(), request.part.includes.end()), benchmark_count_(request.plan.whole_count),
       builder_(request.options.show_output) {}
 
-Result JobRunner::outline() const {
-    Result outline = collector_.outline(blank_, {});
-    for (const std::string& metric : collector_.options().events.other_metrics) {
-        outline.series.back().column(metric).add(Reading::absent(Missing::not_counted));
-    }
-    return outline;
-}
-
 void JobRunner::run(const std::function<bool(const SuiteJob&)>& is_ours, Journal& journal, const std::string& node) {
     std::vector<const SuiteJob*> jobs;
     for (const SuiteJob& job : request_.plan.jobs) {

@@ -17,7 +17,7 @@ class JobRunner {
 
     const Result& blank() const { return blank_; } // what each benchmark's result starts as
     // That result with every metric that is known before measuring, but no values.
-    Result outline() const;
+    Result outline() const { return collector_.outline(blank_, {}); }
 
     // Skips what the journal has, and stops at an interrupt. A node, if named, is recorded with each series.
     void run(const std::function<bool(const SuiteJob&)>& is_ours, Journal& journal, const std::string& node);

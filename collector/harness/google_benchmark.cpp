@@ -163,7 +163,7 @@ std::optional<std::uint64_t> HarnessCase::calibrate(const MeasureOptions& option
     for (Workload side : sides) {
         side.command = command_of(side, std::nullopt);
         Hooks hooks(side, options);
-        hooks.prepare(); // the measured runs will meet any failure too, and report it
+        hooks.prepare(0); // the measured runs will meet any failure too, and report it
         std::string failure = run_process(side.process()).failure;
         const std::optional<Report> report = failure.empty() ? take_report(failure) : std::nullopt;
         if (report && report->iterations > 0) {

@@ -4,18 +4,22 @@
 
 namespace pmubench {
 
-// Measures commands as they are, and notes those that are harnesses.
+// What a program's file tells of the harness in it.
+struct ProgramSigns {
+    bool google_benchmark = false;
+    bool may_be_other = false; // it holds a library that runs tests as well as benchmarks
+};
+ProgramSigns signs_in_program(const std::string& path, bool look_for_others = true);
+
+// Measures commands as they are, and notes those that are harnesses which choose their own number of iterations.
 class PlainRuns : public Adapter {
   public:
     bool adapt(Collector& collector, std::vector<Workload>& sides) override;
     void conclude(Result& result) override;
 
   private:
-    std::pair<std::string, bool> last_program_; // and whether it looked like a harness
-    std::string benchmark_;
+    std::map<std::string, ProgramSigns> programs_; // each is searched once, however many benchmarks run it
+    std::vector<Note> notes_;
 };
-
-// Whether the file holds the library or links to it.
-bool looks_like_google_benchmark(const std::string& path);
 
 } // namespace pmubench

@@ -3,15 +3,19 @@
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
 #include "analysis/base/text.h"
-#include "analysis/base/text_input.h"
 #include "analysis/model/method.h"
 #include "collector/system/shell_words.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <filesystem>
-#include <set>
+#include <utility>
 
 namespace pmubench {
 namespace {
@@ -31,68 +35,27 @@ constexpr std::array simulated_metrics{
     SimulatedMetric{"sim-cache-misses", "ILmr DLmr DLmw", true},
 };
 
-// What follows the label on the last line that has it.
-std::string_view valgrind_field(std::string_view text, std::string_view label) {
-    const std::size_t at = text.rfind(label);
-    text.remove_prefix(at == std::string_view::npos ? text.size() : at + label.size());
-    return trim(take_line(text));
+// The functions of the C library, and of Go, through which a process forks or replaces its program.
+constexpr std::array dumped_before{"fork",   "_Fork",    "vfork",   "clone", "posix_spawn*", "syscall.rawVforkSyscall*",
+                                   "execve", "execveat", "fexecve", "__execve", "__clone"};
+
+// Callgrind empties its file at each exec, and appends to it when that is refused, as it is by this one.
+Descriptor file_that_only_grows() {
+    Descriptor file(memfd_create("callgrind", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    if (!file || ::write(file.get(), "\n", 1) != 1 || fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK) != 0) {
+        throw Error::from_errno("cannot create a file in memory for --simulate", ExitCode::failed);
+    }
+    return file;
 }
 
-// All that is the same in a command and in Valgrind's spelling of it.
-std::string letters_and_digits(std::string_view command) {
-    std::string kept(command);
-    std::erase_if(kept,
-                  [](char c) { return !((c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')); });
-    return kept;
+// Callgrind aborts at the signals with which Go preempts its goroutines.
+Labels without_go_preemption(const Labels& environment) {
+    const auto own = environment.find("GODEBUG");
+    const char* earlier = own != environment.end() ? own->second.c_str() : std::getenv("GODEBUG");
+    return {{"GODEBUG", fmt::format("{},asyncpreemptoff=1", earlier != nullptr ? earlier : "")}};
 }
-
-// Valgrind writes PID.log when a process starts and anew at each exec, and PID.out when it ends.
-struct SimulatedProcesses {
-    std::map<std::string, double> totals;
-    std::set<std::string> first_commands; // as they were at their end, of the processes with no simulated parent
-    bool incomplete = false, forked = false;
-
-    explicit SimulatedProcesses(const std::string& folder) {
-        for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-            if (entry.path().extension() == ".log") {
-                add(entry.path());
-            }
-        }
-    }
-
-    void add(const std::filesystem::path& log_path) {
-        const std::filesystem::path counts = std::filesystem::path(log_path).replace_extension(".out");
-        const auto own = parse_cachegrind_totals(std::filesystem::exists(counts) ? read_file(counts) : "");
-        incomplete |= own.empty();
-        for (const auto& total : own) {
-            totals[total.first] += total.second;
-        }
-        const std::string log = read_file(log_path);
-        const auto parent = log_path.parent_path() / fmt::format("{}.log", valgrind_field(log, "== Parent PID:"));
-        const std::string_view command = valgrind_field(log, "== Command:");
-        if (std::filesystem::exists(parent)) {
-            forked |= valgrind_field(read_file(parent), "== Command:") == command;
-        } else {
-            first_commands.insert(letters_and_digits(command));
-        }
-    }
-};
 
 } // namespace
-
-std::map<std::string, double> parse_cachegrind_totals(std::string_view text) {
-    const std::vector<std::string_view> events = split(valgrind_field(text, "\nevents:"), ' ');
-    const std::vector<std::string_view> counts = split(valgrind_field(text, "\nsummary:"), ' ');
-    std::map<std::string, double> totals;
-    for (std::size_t i = 0; i < events.size(); ++i) {
-        const std::optional<double> count = i < counts.size() ? parse_number(counts[i]) : std::nullopt;
-        if (!count || !text.ends_with('\n')) {
-            return {};
-        }
-        totals[std::string(events[i])] = *count;
-    }
-    return totals;
-}
 
 Simulation::Simulation() : valgrind_(find_program({{"valgrind"}}).value_or("")) {
     if (valgrind_.empty()) {
@@ -101,54 +64,93 @@ Simulation::Simulation() : valgrind_(find_program({{"valgrind"}}).value_or("")) 
     valgrind_ = std::filesystem::absolute(valgrind_);
 }
 
+// Left to itself, Valgrind copies this machine's caches, and the counts would differ between machines.
+std::vector<std::string> Simulation::valgrind_words(std::vector<std::string> of_tool) const {
+    of_tool.insert(of_tool.begin(), valgrind_);
+    of_tool.insert(of_tool.end(), {"--command-line-only=yes", "--vgdb=no", "--trace-children=yes", "--cache-sim=yes",
+                    "--branch-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64",
+                    "--log-file=" + with_percent_doubled(folder_.path()) + "/%p.log", "--"});
+    return of_tool;
+}
+
 bool Simulation::adapt(Collector& /*collector*/, std::vector<Workload>& sides) {
-    const std::string files = with_percent_doubled(folder_.path()) + "/%p";
     for (Workload& side : sides) {
-        side.add_inspector([this, name = side.key.benchmark, command = join(side.command, " ")](
-                                   RunInspection& run) { collect(run, name, command); });
-        // Left to itself, cachegrind copies this machine's caches, and the counts would differ between machines.
-        side.wrapper = {valgrind_, "--tool=cachegrind", "--command-line-only=yes", "--vgdb=no",
-                             "--trace-children=yes", "--cache-sim=yes", "--branch-sim=yes", "--I1=32768,8,64",
-                             "--D1=32768,8,64", "--LL=8388608,16,64", "--log-file=" + files + ".log",
-                             "--cachegrind-out-file=" + files + ".out", "--"};
+        side.wrapper = valgrind_words({"--tool=cachegrind", "--cachegrind-out-file=" + with_percent_doubled(folder_.path()) + "/%p.out"});
         side.before_execution = [this] {
             for (const auto& entry : std::filesystem::directory_iterator(folder_.path())) {
                 std::filesystem::remove(entry);
             }
+            watch_.take();
         };
+        side.add_inspector([this, key = side.key, environment = without_go_preemption(side.environment)](RunInspection& run) {
+            collect(run, key, environment);
+        });
     }
     return true;
 }
 
-void Simulation::collect(RunInspection& run, const std::string& benchmark, const std::string& command) {
+void Simulation::collect(RunInspection& run, const SeriesKey& key, const Labels& environment) {
     std::erase_if(run.readings, [](const auto& reading) { return !is_always_measured(reading.first); });
-    SimulatedProcesses processes(folder_.path());
-    if (processes.totals.empty()) {
+    const ProcessWatch::Census census = watch_.take();
+    bool incomplete = census.overflowed;
+    const auto counts_of = [&](const std::string& process) {
+        const std::string path = folder_ / (process + ".out");
+        SimulatedCounts own = parse_cachegrind_totals(std::filesystem::exists(path) ? read_file(path) : "");
+        incomplete |= own.empty();
+        return own;
+    };
+    SimulatedCounts counts;
+    for (const std::string& process : census.with_own_program) {
+        add_counts(counts, counts_of(process));
+    }
+    std::ranges::for_each(census.copies, counts_of);
+    if (counts.empty()) {
         run.failure = "cachegrind left no counts";
         return;
+    }
+    if (incomplete) {
+        add_once(notes_, note_on(key, "simulation-incomplete",
+                  "a child was killed or outlived the command, so its work is not in the simulated counts"));
+    }
+    if (run.repeat && census.forks + census.execs > 0) {
+        add_partial_programs(run, key, environment, counts, census);
     }
     for (const SimulatedMetric& metric : simulated_metrics) {
         double sum = 0;
         for (const std::string_view term : split(metric.terms, ' ')) {
-            sum += processes.totals[std::string(term)];
+            sum += counts[std::string(term)];
         }
         run.readings.emplace_back(metric.name, Reading::of(sum));
     }
-    if (processes.incomplete) {
-        add_once(notes_,
-                 {"simulation-incomplete",
-                  "a child was killed or outlived the command, so its work is not in the simulated counts", benchmark});
+}
+
+void Simulation::add_partial_programs(RunInspection& run, const SeriesKey& key, const Labels& environment, SimulatedCounts& counts, ProcessWatch::Census census) {
+    const Descriptor dumps = file_that_only_grows();
+    const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), dumps.get());
+    std::vector<std::string> words{"--tool=callgrind", "--combine-dumps=yes", "--dump-line=no", "--callgrind-out-file=" + path};
+    for (const char* function : dumped_before) {
+        words.push_back(fmt::format("--dump-before={}", function));
     }
-    if (!processes.first_commands.contains(letters_and_digits(command))) {
-        add_once(notes_, {"simulation-exec",
-                          "the command replaced itself by exec, and what it did before that is not in the simulated "
-                          "counts; measure the last program itself, or let it be started as a child",
-                          benchmark});
+    PartialPrograms parts;
+    std::string cause = "the second execution, under callgrind, failed";
+    if (run.repeat(valgrind_words(std::move(words)), environment)) {
+        parts = parse_callgrind_dumps(read_file(path));
+        const ProcessWatch::Census again = watch_.take();
+        // A command that does some things only once may have left them out the second time.
+        census.forks = std::max(census.forks, again.forks);
+        census.execs = std::max(census.execs, again.execs);
+        cause = "it was not made through a function that has a name, as in a stripped static program, or not in every execution";
     }
-    if (processes.forked) {
-        add_once(notes_, {"simulation-fork",
-                          "a child was forked without exec; cachegrind counts its parent's work up to the fork again",
-                          benchmark});
+    add_counts(counts, parts.counts);
+    if (parts.execs < census.execs) {
+        add_once(notes_, note_on(key, "simulation-exec",
+                    fmt::format("the work before an exec is not in the simulated counts, since {}; measure the last "
+                                "program itself", cause)));
+    }
+    if (parts.forks < census.forks) {
+        add_once(notes_, note_on(key, "simulation-fork",
+                    fmt::format("the work of a child after a fork is not counted correctly, since {}; keep the "
+                                "program's symbols, or use real counters", cause)));
     }
 }
 
@@ -162,10 +164,10 @@ void Simulation::conclude(Result& result) {
         const std::vector<double> counts = column != nullptr ? column->values() : std::vector<double>{};
         const auto range = std::minmax_element(counts.begin(), counts.end());
         if (!counts.empty() && *range.second > *range.first * (1 + tolerated_spread)) {
-            add_once(result.notes, {"simulation-varies",
+            add_once(result.notes, note_on(series.key, "simulation-varies",
                                     "the simulated counts differ from run to run, yet are judged as exact; threads, "
                                     "clocks and random seeds cause this",
-                                    series.key.benchmark, column->metric});
+                                    column->metric));
         }
     }
 }

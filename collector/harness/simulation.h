@@ -2,10 +2,15 @@
 
 #include "analysis/base/temporary_folder.h"
 #include "collector/harness/adapter.h"
+#include "collector/harness/valgrind_output.h"
 
 namespace pmubench {
 
 // Counts from Valgrind's cachegrind, which need no PMU and repeat exactly.
+//
+// Cachegrind is right only for a program that runs from its start to its end in one process: it forgets its counts at
+// an exec, and a fork copies them. Callgrind counts those other parts, in a second execution. It cannot replace
+// cachegrind, since it counts branches differently, by 30% in gzip, and takes twice as long.
 class Simulation : public Adapter {
   public:
     // Throws when valgrind is not installed.
@@ -21,14 +26,14 @@ class Simulation : public Adapter {
     static void describe(Result& result, bool gate_misses);
 
   private:
-    void collect(RunInspection& run, const std::string& benchmark, const std::string& command);
+    std::vector<std::string> valgrind_words(std::vector<std::string> of_tool) const;
+    void collect(RunInspection& run, const SeriesKey& key, const Labels& environment);
+    void add_partial_programs(RunInspection& run, const SeriesKey& key, const Labels& environment, SimulatedCounts& counts, ProcessWatch::Census census);
 
     std::string valgrind_;
     TemporaryFolder folder_;
+    ProcessWatch watch_{folder_.path()};
     std::vector<Note> notes_;
 };
-
-// The totals of one file that cachegrind wrote, by its event names; none when the file is incomplete.
-std::map<std::string, double> parse_cachegrind_totals(std::string_view text);
 
 } // namespace pmubench

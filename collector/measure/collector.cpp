@@ -135,6 +135,9 @@ Result Collector::outline(Result empty, const Workload& workload) const {
     for (const std::string& metric : run_metrics(shared_->table, shared_->options.regions)) {
         readings.emplace_back(metric, Reading::absent(Missing::not_counted));
     }
+    for (const std::string& metric : shared_->options.events.other_metrics) {
+        readings.emplace_back(metric, Reading::absent(Missing::not_counted));
+    }
     append_run(empty.series.emplace_back(Series{.key = workload.key}), readings, State::pass);
     return empty;
 }

@@ -19,13 +19,14 @@ class Hooks {
 
     Attempt set_up();
     bool is_set_up() const { return is_set_up_; }
-    Attempt prepare() { return execute("prepare", workload_.prepare); }
+    // The run counts from 1, and is 0 for an execution that is not counted, such as a warm-up.
+    Attempt prepare(std::size_t run) { return execute("prepare", workload_.prepare, run); }
     // Only after a set-up that succeeded, but then even after an interrupt.
     std::optional<Failure> clean_up();
     HookSpawner& spawner() { return spawner_; }
 
   private:
-    Attempt execute(const char* option, const std::string& script, bool after_interrupt = false);
+    Attempt execute(const char* option, const std::string& script, std::size_t run = 0, bool after_interrupt = false);
 
     const Workload& workload_;
     const MeasureOptions& options_;

@@ -36,7 +36,8 @@ class InterleavedRuns {
     bool run_round();
     bool has_comparison() const;
     std::size_t goal() const;
-    bool is_settled(bool only_if_exact) const;
+    bool is_settled(bool only_if_exact, bool foresee = false) const;
+    Series foreseen_series(const Workload& workload) const;
     double seconds_per_round() const;
 
     Collector& collector_;
@@ -72,7 +73,8 @@ void InterleavedRuns::run() {
         rounds_.seconds_left = [this] { return options_.max_time - seconds_between(began_, Clock::now()); };
     }
     if (plan_.forecast && has_comparison() && !interrupted()) {
-        const std::size_t most = options_.runs.value_or(std::min(rounds_.affordable(), paired_looks.back() * rounds_.step));
+        const std::size_t pairs = !options_.runs && is_settled(true, true) ? 1 : paired_looks.back();
+        const std::size_t most = options_.runs.value_or(std::min(rounds_.affordable(), pairs * rounds_.step));
         plan_.forecast({std::min(most, goal()), most, seconds_per_round()});
     }
     if (!rounds_.repeat(plan_.progress)) {
@@ -145,11 +147,21 @@ std::size_t InterleavedRuns::goal() const {
     return *std::ranges::upper_bound(paired_looks, pairs) * rounds_.step;
 }
 
-bool InterleavedRuns::is_settled(bool only_if_exact) const {
+// A run that has every metric which is known beforehand.
+Series InterleavedRuns::foreseen_series(const Workload& workload) const {
+    Series series{.key = workload.key};
+    const Result outline = collector_.outline({}, workload);
+    for (const Column& column : outline.series.front().columns) {
+        series.column(column.metric).add(column.metric == metrics::exec_status ? Reading::of(State::pass) : Reading::of(1.0));
+    }
+    return series;
+}
+
+bool InterleavedRuns::is_settled(bool only_if_exact, bool foresee) const {
     Result so_far{.design = result_.design, .metrics = result_.metrics, .thresholds = result_.thresholds};
     for (const Side& side : sides_) {
         if (side.active) {
-            so_far.series.push_back(side.measurement->series());
+            so_far.series.push_back(foresee ? foreseen_series(side.measurement->workload()) : side.measurement->series());
         }
     }
     derive(so_far, plan_.definitions);

@@ -69,7 +69,7 @@ void Measurement::run_all(const ProgressListener& progress) {
 bool Measurement::run_observed(Observer& observer) {
     Readings ignored;
     const Attempt attempt =
-        runs_->execute(Layout(runs_->shared.table, {}), "the profiled run", ignored, &observer);
+        runs_->execute(Layout(runs_->shared.table, {}), 0, "the profiled run", ignored, &observer);
     if (attempt && attempt->failure) {
         runs_->log.add_failure(*attempt->failure);
     }

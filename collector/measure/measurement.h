@@ -23,6 +23,9 @@ struct RunInspection {
     std::vector<std::pair<std::string, Reading>> readings; // the run's; they may be changed, removed or added to
     std::string failure;                                   // set to fail the run
     bool truncated = false;                                // the start of the output is gone
+    // Executes the command once more, after --prepare and uncounted, under another wrapper and with these variables
+    // added. Says whether it ended well. Empty in a warm-up.
+    std::function<bool(std::vector<std::string> wrapper, const Labels& environment)> repeat{};
 };
 
 // One thing to measure.
@@ -40,6 +43,9 @@ struct Workload {
     std::function<void()> before_execution; // after --prepare
     // When set, output is captured and this is called after each execution that exited well, warm-ups included.
     std::function<void(RunInspection&)> inspect;
+    // Hears what the first execution printed. A run that counts is not disturbed for this unless `overhear_any`.
+    std::function<void(const ProcessOutput&)> overhear;
+    bool overhear_any = false;
 
     Process process() const;
     // Another command, to run unmeasured in the same directory and environment and under the same time limit.

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace pmubench {
 namespace {
@@ -60,7 +61,7 @@ bool Measurement::Runs::can_go_on() const {
 }
 
 // Adds the readings that the run does not have yet, so that its times are those of its first pass.
-Attempt Measurement::Runs::judge(const Execution& execution, const Layout& layout,
+Attempt Measurement::Runs::judge(const Execution& execution, const Layout& layout, std::size_t run,
                                                     const std::string& what, Readings& readings) {
     const auto failed = [&](const std::string& cause) {
         return Setback{Failure{0, what + cause, execution.output.error_tail}};
@@ -78,9 +79,18 @@ Attempt Measurement::Runs::judge(const Execution& execution, const Layout& layou
 
     RunInspection inspection{execution.output.standard_output, execution.output.standard_error,
                              readings_of(execution, layout, shared.table, shared.options.regions)};
+    Attempt setback;
     if (workload.inspect) {
         inspection.truncated = execution.output.truncated;
+        if (run > 0) {
+            inspection.repeat = [&](std::vector<std::string> wrapper, const Labels& environment) {
+                return repeat(run, std::move(wrapper), environment, setback);
+            };
+        }
         workload.inspect(inspection);
+    }
+    if (setback) {
+        return setback;
     }
     if (!inspection.failure.empty()) {
         return failed(": " + inspection.failure);
@@ -91,22 +101,55 @@ Attempt Measurement::Runs::judge(const Execution& execution, const Layout& layou
     return std::nullopt;
 }
 
-Attempt Measurement::Runs::execute(const Layout& layout, const std::string& what, Readings& readings,
-                                                      Observer* observer) {
-    if (Attempt prepared = hooks.prepare()) {
-        halted = true;
-        return prepared;
+Attempt Measurement::Runs::get_ready(std::size_t run) {
+    Attempt attempt = hooks.prepare(run);
+    halted = halted || attempt;
+    if (!attempt) {
+        if (workload.before_execution) {
+            workload.before_execution();
+        }
+        hooks.spawner().announce_run();
     }
-    if (workload.before_execution) {
-        workload.before_execution();
+    return attempt;
+}
+
+bool Measurement::Runs::repeat(std::size_t run, std::vector<std::string> wrapper, const Labels& environment, Attempt& setback) {
+    setback = get_ready(run);
+    if (setback) {
+        return false;
+    }
+    Launch order = launch;
+    order.process.command = std::move(wrapper);
+    order.process.command.insert(order.process.command.end(), workload.command.begin(), workload.command.end());
+    order.process.show_output = false;
+    for (const auto& [name, value] : environment) {
+        order.process.environment[name] = value;
+    }
+    const Ending ending = shared.spawner->run(std::move(order)).front().ending;
+    if (interrupted()) {
+        setback = Setback{};
+    }
+    return launch.accepts(ending);
+}
+
+Attempt Measurement::Runs::execute(const Layout& layout, std::size_t run, const std::string& what, Readings& readings,
+                                                      Observer* observer) {
+    if (Attempt setback = get_ready(run)) {
+        return setback;
     }
     Launch order = launch;
     order.plans = {layout.plan()};
+    const bool is_overheard = workload.overhear && (run == 0 || workload.overhear_any || workload.inspect) && observer == nullptr;
+    order.process.capture_output |= is_overheard;
     if (multiplex) {
         wait_for_rotation(rotation_seconds);
     }
-    hooks.spawner().announce_run();
-    return judge(shared.spawner->run(std::move(order), observer).front(), layout, what, readings);
+    Execution execution = std::move(shared.spawner->run(std::move(order), observer).front());
+    if (is_overheard) {
+        std::exchange(workload.overhear, nullptr)(execution.output);
+        execution.output.truncated &= launch.process.capture_output;
+    }
+    return judge(execution, layout, run, what, readings);
 }
 
 // True when there was nothing to record.
@@ -125,7 +168,7 @@ bool Measurement::Runs::warm_up() {
     for (std::size_t done = 0; done < shared.options.warmup; ++done) {
         const auto start = Clock::now();
         Readings ignored;
-        if (!record(execute(no_counters, "the warm-up run", ignored), 0)) {
+        if (!record(execute(no_counters, 0, "the warm-up run", ignored), 0)) {
             return false;
         }
         estimate = seconds_between(start, Clock::now());
@@ -151,7 +194,7 @@ bool Measurement::Runs::run_one() {
     Readings readings;
     Attempt attempt;
     for (const Layout& layout : next_layouts()) {
-        attempt = execute(layout, fmt::format("run {}", run), readings);
+        attempt = execute(layout, run, fmt::format("run {}", run), readings);
         if (attempt) {
             break;
         }
@@ -186,7 +229,7 @@ void Measurement::Runs::run_batch(std::size_t count) {
     std::size_t pass = 0;
     for (const Execution& execution : shared.spawner->run(std::move(order))) {
         const std::size_t run = log.runs() + 1;
-        if (record(judge(execution, layouts[pass], fmt::format("run {}", run), readings), run) &&
+        if (record(judge(execution, layouts[pass], run, fmt::format("run {}", run), readings), run) &&
             ++pass == layouts.size()) {
             log.add_run(readings);
             readings.clear();

@@ -10,8 +10,11 @@ namespace pmubench {
 struct Measurement::Runs {
     Runs(Collector::Shared& collector, Workload work);
 
-    Attempt judge(const Execution& execution, const Layout& layout, const std::string& what, Readings& readings);
-    Attempt execute(const Layout& layout, const std::string& what, Readings& readings, Observer* observer = nullptr);
+    // A run counts from 1, and is 0 for an execution that is not recorded.
+    Attempt judge(const Execution& execution, const Layout& layout, std::size_t run, const std::string& what, Readings& readings);
+    Attempt execute(const Layout& layout, std::size_t run, const std::string& what, Readings& readings, Observer* observer = nullptr);
+    Attempt get_ready(std::size_t run);
+    bool repeat(std::size_t run, std::vector<std::string> wrapper, const Labels& environment, Attempt& setback);
     bool record(const Attempt& attempt, std::size_t run);
     bool start();
     bool warm_up();

@@ -5,7 +5,7 @@
 #include "analysis/io/variability.h"
 #include "analysis/model/event_name.h"
 #include "collector/engine/journal.h"
-#include "collector/harness/simulation.h"
+#include "collector/harness/valgrind_output.h"
 #include "collector/suite/placeholders.h"
 #include "collector/suite/sweep.h"
 #include "collector/system/cpu_set.h"
@@ -62,6 +62,7 @@ void fuzz(std::string_view input) {
     switch (input.empty() ? '\0' : input.front()) {
     case 'c': fuzz_cpus(text); break;
     case 'g': parse_cachegrind_totals(text); break;
+    case 'k': parse_callgrind_dumps(text); break;
     case 'j': Journal::read(file_holding(text), "f"); break;
     case 'l': split_list(text); break;
     case 'n': fuzz_number(text); break;

@@ -55,7 +55,7 @@ TEST(GoogleBenchmarkHarness, WrapsTheSystemsLibrary) {
 
     const Finished plain = box.pmubench({"run", "-r", "1", "--format", "json", "--", "./cases", "--help"});
     EXPECT_TRUE(contains(plain.json().note("harness-detected"), "--harness google-benchmark"));
-    EXPECT_FALSE(looks_like_google_benchmark(pmubench_path()));
+    EXPECT_FALSE(signs_in_program(pmubench_path()).google_benchmark);
 }
 
 TEST(GoogleBenchmarkHarness, CountsPerIterationFromVersion18) {

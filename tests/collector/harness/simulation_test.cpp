@@ -1,8 +1,24 @@
-#include "collector/harness/simulation.h"
+#include "collector/harness/valgrind_output.h"
 
 #include "tests/support/support.h"
 
 namespace pmubench::test {
+namespace {
+
+Json simulated_once(std::vector<std::string> command) {
+    command.insert(command.begin(), {"run", "--simulate", "-r", "1", "--warmup", "0", "--format", "json", "--"});
+    return Sandbox().pmubench(command).json();
+}
+
+// Starting a program takes a few hundred thousand.
+void expect_simulated_whole(const Json& report, double instructions) {
+    EXPECT_NEAR(report.row("sim-instructions")["mean"].number(), instructions * 1.01, instructions * 0.01);
+    for (const char* code : {"simulation-fork", "simulation-exec", "simulation-incomplete"}) {
+        EXPECT_EQ(report.count_notes(code), 0U) << code;
+    }
+}
+
+} // namespace
 
 TEST(Simulation, ReadsTotalsByTheirNames) {
     const std::string file = "desc: x\ncmd: a\nevents: Ir Bc \nfl=a.c\n1 5 6\nsummary: 5000000000 6\n";
@@ -40,22 +56,39 @@ TEST(Simulation, RepeatsAndLeavesOutAFailedRun) {
     EXPECT_EQ(report.row("twice")["mean"].number(), 2 * report.row("sim-instructions")["mean"].number());
 }
 
-TEST(Simulation, SaysWhenAForkIsCountedTwice) {
-    const Finished run = Sandbox().pmubench(
-        {"run", "--simulate", "-r", "1", "--warmup", "0", "--format", "json", "--", "sh", "-c", "(:); :"});
-    EXPECT_EQ(run.json().count_notes("simulation-fork"), 1U);
+TEST(Simulation, CountsWorkAroundAForkOnce) {
+    for (const char* way : {"fork", "vfork", "spawn", "in-child", "in-clone"}) {
+        SCOPED_TRACE(way);
+        expect_simulated_whole(simulated_once({workload_path("elsewhere"), way, "15000000"}), 30e6);
+    }
 }
 
-TEST(Simulation, SaysWhenWorkBeforeAnExecIsLost) {
+TEST(Simulation, CountsWorkBeforeAnExec) {
+    for (const char* way : {"exec", "fexec", "in-child-exec", "in-thread-exec"}) {
+        SCOPED_TRACE(way);
+        expect_simulated_whole(simulated_once({workload_path("elsewhere"), way, "15000000"}), 30e6);
+    }
+}
+
+TEST(Simulation, FollowsAChainOfProgramsInOneProcess) {
+    const std::string script = "(:); \"$0\" exec 20000000; exec \"$0\" exec 30000000";
+    expect_simulated_whole(simulated_once({"env", "sh", "-c", script, workload_path("elsewhere"), "<é>\\ \n"}), 100e6);
+}
+
+TEST(Simulation, SaysWhenAForkOrAnExecCannotBeFollowed) {
+    const Json forked = simulated_once({workload_path("elsewhere"), "raw-fork", "1000"});
+    EXPECT_EQ(forked.count_notes("simulation-fork"), 1U);
+    EXPECT_EQ(forked.count_notes("simulation-exec"), 0U);
+    const Json replaced = simulated_once({"env", workload_path("elsewhere"), "raw-exec", "1000"});
+    EXPECT_EQ(replaced.count_notes("simulation-exec"), 1U);
+    EXPECT_EQ(replaced.count_notes("simulation-fork"), 0U);
+}
+
+TEST(Simulation, AnnouncesTheRunsThatItMakes) {
     const Sandbox box;
-    const auto notes_for = [&](const std::string& script) {
-        return box
-            .pmubench({"run", "--simulate", "-r", "1", "--warmup", "0", "--format", "json", "--", "sh", "-c", script})
-            .json()
-            .count_notes("simulation-exec");
-    };
-    EXPECT_EQ(notes_for("(:); exec /bin/true"), 1U);
-    EXPECT_EQ(notes_for("/bin/true '<é>\\' ''\n\t:"), 0U);
+    const Finished ab = box.pmubench({"ab", "--simulate", "--warmup", "0", "--prepare", "echo >> log", "true", "true"});
+    EXPECT_TRUE(contains(ab.err, "Expect 1 run of each"));
+    EXPECT_EQ(box.read("log"), "\n\n");
 }
 
 TEST(Simulation, TakesAnyTemporaryFolder) {
