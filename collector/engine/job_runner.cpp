@@ -98,6 +98,12 @@ void JobRunner::measure_harness(const SuiteJob& job, const std::vector<SuiteSide
             request_.listener.progress({position_ + holders.front().workload.key.benchmark, 0, 1});
             Result of_case = blank_;
             measure(job, holders, programs.adapter_for(name).get(), of_case);
+            // A suite has one description of each metric, and doubts about a process must still reach the others.
+            if (!std::ranges::all_of(request_.suite.benchmarks, &Harness::has_cases, &SuiteBenchmark::harness)) {
+                for (auto& [metric, info] : of_case.metrics) {
+                    info.self_reported &= !is_always_measured(metric);
+                }
+            }
             keep(key, job, std::move(of_case));
         }
     }

@@ -40,7 +40,7 @@ class JobRunner {
     SuiteBuilder builder_;
     Journal* journal_ = nullptr;
     std::string node_;
-    std::string position_;                      // "[3/20] ", before each title in the progress bar
+    std::string position_; // "[3/20] ", before each title in the progress bar
 };
 
 } // namespace pmubench

@@ -146,8 +146,7 @@ class Planner {
                 job.sides.push_back(side_at_point(side, point, suite_, size_));
             }
             // The cases of a harness are not known yet.
-            if (benchmark.harness.has_cases() ||
-                is_included(includes_, job.sides.front().workload.key)) {
+            if (benchmark.harness.has_cases() || is_included(includes_, job.sides.front().workload.key)) {
                 if (!keys_.insert(job.sides.front().workload.key).second) {
                     throw Error(fmt::format("{}: once their names are filled in, two benchmarks are called {}",
                                             suite_.path, job.title()));

@@ -13,7 +13,7 @@ class Adapter {
     // Before the runs. False when there is nothing to measure.
     virtual bool adapt(Collector& collector, std::vector<Workload>& sides) = 0;
     // After them: adds what only the runs revealed to a result that holds this benchmark alone.
-    virtual void conclude(Result& result) = 0;
+    virtual void conclude(Result& /*result*/) {}
 };
 
 } // namespace pmubench

@@ -86,7 +86,8 @@ ProcessResult ask_harness(const Workload& program, std::initializer_list<std::st
 // Turns programs into workloads that run one case and give its figures per iteration.
 class HarnessCase : public Adapter {
   public:
-    HarnessCase(std::string name, bool fixes_iterations) : name_(std::move(name)), fixes_iterations_(fixes_iterations) {}
+    HarnessCase(std::string name, bool fixes_iterations)
+        : name_(std::move(name)), fixes_iterations_(fixes_iterations) {}
 
     // Finds one iteration count for all the sides, and what each costs before its first iteration.
     bool adapt(Collector& collector, std::vector<Workload>& sides) override;
@@ -261,6 +262,14 @@ void HarnessCase::conclude(Result& result) {
     result.metrics.insert(own_metrics_.begin(), own_metrics_.end());
     for (Series& series : result.series) {
         series.details["harness"] = "google-benchmark";
+        for (const Column& column : series.columns) {
+            if (const auto info = result.metrics.find(column.metric); info != result.metrics.end()) {
+                const bool is_time = column.metric == metrics::wall_time || column.metric == metrics::cpu_time;
+                info->second.self_reported |= is_time;
+                info->second.per_iteration |=
+                    is_time || !(is_always_measured(column.metric) || info->second.self_reported);
+            }
+        }
         if (iterations_) {
             series.details["iterations"] = std::to_string(*iterations_);
         }

@@ -17,7 +17,9 @@ class HarnessPrograms {
 
     const std::vector<std::string>& cases() const { return cases_; } // of any program, in the order of their listing
     const std::vector<std::size_t>& holders_of(const std::string& name) const { return holders_.at(name); }
-    std::unique_ptr<Adapter> adapter_for(const std::string& name) const { return harness_.adapter_for(name, fix_iterations_); }
+    std::unique_ptr<Adapter> adapter_for(const std::string& name) const {
+        return harness_.adapter_for(name, fix_iterations_);
+    }
 
     // Runs the clean-ups. The programs get a state of their own only when one of them failed outside its cases.
     void finish(Result& result);

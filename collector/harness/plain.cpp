@@ -37,8 +37,10 @@ constexpr auto harness_signs = std::to_array<HarnessSigns>({
 });
 
 // Compiling all the expressions would take longer than a short run, so most commands are told apart by these.
-constexpr auto words_of_reports = std::to_array<std::string_view>({"enchmark", "ns/op", "ns/iter", "time:  ", "err%", "JMH", "real_time"});
-constexpr auto words_of_commands = std::to_array<std::string_view>({"-bench", ".bench", "pytest", "py.test", "java ", "cargo ", "jmh"});
+constexpr auto words_of_reports =
+    std::to_array<std::string_view>({"enchmark", "ns/op", "ns/iter", "time:  ", "err%", "JMH", "real_time"});
+constexpr auto words_of_commands =
+    std::to_array<std::string_view>({"-bench", ".bench", "pytest", "py.test", "java ", "cargo ", "jmh"});
 
 bool holds_text(std::string_view text, std::string_view part) {
     return ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
@@ -84,12 +86,14 @@ std::string text_of_command(const Workload& workload, const std::string& program
 }
 
 // Its report decides, since a program that holds a harness may run only tests. The flags do when it printed nothing.
-const HarnessSigns* calibrating_harness(const std::string& command, const ProgramSigns& program, std::string_view output) {
+const HarnessSigns* calibrating_harness(const std::string& command, const ProgramSigns& program,
+                                        std::string_view output) {
     const bool may_be_report = holds_any_text(output, words_of_reports);
     const bool may_be_asked = output.empty() && holds_any_text(command, words_of_commands);
     for (const HarnessSigns& signs : harness_signs) {
         if ((program.google_benchmark && &signs == harness_signs.data()) ||
-            (may_be_report && shows_sign(signs.prints, output)) || (may_be_asked && shows_sign(signs.is_asked, command))) {
+            (may_be_report && shows_sign(signs.prints, output)) ||
+            (may_be_asked && shows_sign(signs.is_asked, command))) {
             return shows_sign(signs.is_fixed, command) || shows_sign(signs.is_fixed, output) ? nullptr : &signs;
         }
     }
@@ -129,22 +133,22 @@ bool PlainRuns::adapt(Collector& collector, std::vector<Workload>& sides) {
         }
         const ProgramSigns program = known->second;
         const std::string command = text_of_command(side, path);
-        side.overhear_any = program.google_benchmark || program.may_be_other || holds_any_text(command, words_of_commands);
-        side.overhear = [this, key = side.key, command, program](const ProcessOutput& output) {
-            const std::string printed = std::string(end_of_output(output.standard_output)).append(end_of_output(output.standard_error));
+        side.overhear_any =
+            program.google_benchmark || program.may_be_other || holds_any_text(command, words_of_commands);
+        side.overhear = [command, program](const ProcessOutput& output) -> std::optional<Note> {
+            const std::string printed =
+                std::string(end_of_output(output.standard_output)).append(end_of_output(output.standard_error));
             if (const HarnessSigns* harness = calibrating_harness(command, program, printed)) {
-                notes_.push_back(note_on(key, "harness-detected",
+                return Note{
+                    "harness-detected",
                     fmt::format("this is a {} harness, which calibrates itself: it runs fewer iterations of slower "
-                                "code, so figures for the whole process mislead; {}", harness->name, harness->remedy)));
+                                "code, so figures for the whole process mislead; {}",
+                                harness->name, harness->remedy)};
             }
+            return std::nullopt;
         };
     }
     return true;
-}
-
-void PlainRuns::conclude(Result& result) {
-    result.notes.insert(result.notes.end(), notes_.begin(), notes_.end());
-    notes_.clear();
 }
 
 } // namespace pmubench

@@ -15,11 +15,9 @@ ProgramSigns signs_in_program(const std::string& path, bool look_for_others = tr
 class PlainRuns : public Adapter {
   public:
     bool adapt(Collector& collector, std::vector<Workload>& sides) override;
-    void conclude(Result& result) override;
 
   private:
     std::map<std::string, ProgramSigns> programs_; // each is searched once, however many benchmarks run it
-    std::vector<Note> notes_;
 };
 
 } // namespace pmubench

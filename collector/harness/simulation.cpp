@@ -15,7 +15,6 @@
 #include <array>
 #include <cstdlib>
 #include <filesystem>
-#include <utility>
 
 namespace pmubench {
 namespace {
@@ -36,8 +35,9 @@ constexpr std::array simulated_metrics{
 };
 
 // The functions of the C library, and of Go, through which a process forks or replaces its program.
-constexpr std::array dumped_before{"fork",   "_Fork",    "vfork",   "clone", "posix_spawn*", "syscall.rawVforkSyscall*",
-                                   "execve", "execveat", "fexecve", "__execve", "__clone"};
+constexpr std::array dumped_before{
+    "fork",   "_Fork",    "vfork",   "clone",    "posix_spawn*", "syscall.rawVforkSyscall*",
+    "execve", "execveat", "fexecve", "__execve", "__clone"};
 
 // Callgrind empties its file at each exec, and appends to it when that is refused, as it is by this one.
 Descriptor file_that_only_grows() {
@@ -68,28 +68,29 @@ Simulation::Simulation() : valgrind_(find_program({{"valgrind"}}).value_or("")) 
 std::vector<std::string> Simulation::valgrind_words(std::vector<std::string> of_tool) const {
     of_tool.insert(of_tool.begin(), valgrind_);
     of_tool.insert(of_tool.end(), {"--command-line-only=yes", "--vgdb=no", "--trace-children=yes", "--cache-sim=yes",
-                    "--branch-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64",
-                    "--log-file=" + with_percent_doubled(folder_.path()) + "/%p.log", "--"});
+                                   "--branch-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64",
+                                   "--log-file=" + with_percent_doubled(folder_.path()) + "/%p.log", "--"});
     return of_tool;
 }
 
 bool Simulation::adapt(Collector& /*collector*/, std::vector<Workload>& sides) {
     for (Workload& side : sides) {
-        side.wrapper = valgrind_words({"--tool=cachegrind", "--cachegrind-out-file=" + with_percent_doubled(folder_.path()) + "/%p.out"});
+        side.wrapper = valgrind_words(
+            {"--tool=cachegrind", "--cachegrind-out-file=" + with_percent_doubled(folder_.path()) + "/%p.out"});
         side.before_execution = [this] {
             for (const auto& entry : std::filesystem::directory_iterator(folder_.path())) {
                 std::filesystem::remove(entry);
             }
             watch_.take();
         };
-        side.add_inspector([this, key = side.key, environment = without_go_preemption(side.environment)](RunInspection& run) {
-            collect(run, key, environment);
+        side.add_inspector([this, environment = without_go_preemption(side.environment)](RunInspection& run) {
+            collect(run, environment);
         });
     }
     return true;
 }
 
-void Simulation::collect(RunInspection& run, const SeriesKey& key, const Labels& environment) {
+void Simulation::collect(RunInspection& run, const Labels& environment) {
     std::erase_if(run.readings, [](const auto& reading) { return !is_always_measured(reading.first); });
     const ProcessWatch::Census census = watch_.take();
     bool incomplete = census.overflowed;
@@ -109,11 +110,11 @@ void Simulation::collect(RunInspection& run, const SeriesKey& key, const Labels&
         return;
     }
     if (incomplete) {
-        add_once(notes_, note_on(key, "simulation-incomplete",
-                  "a child was killed or outlived the command, so its work is not in the simulated counts"));
+        run.notes.push_back({"simulation-incomplete",
+                             "a child was killed or outlived the command, so its work is not in the simulated counts"});
     }
     if (run.repeat && census.forks + census.execs > 0) {
-        add_partial_programs(run, key, environment, counts, census);
+        add_partial_programs(run, environment, counts, census);
     }
     for (const SimulatedMetric& metric : simulated_metrics) {
         double sum = 0;
@@ -124,10 +125,12 @@ void Simulation::collect(RunInspection& run, const SeriesKey& key, const Labels&
     }
 }
 
-void Simulation::add_partial_programs(RunInspection& run, const SeriesKey& key, const Labels& environment, SimulatedCounts& counts, ProcessWatch::Census census) {
+void Simulation::add_partial_programs(RunInspection& run, const Labels& environment, SimulatedCounts& counts,
+                                      ProcessWatch::Census census) {
     const Descriptor dumps = file_that_only_grows();
     const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), dumps.get());
-    std::vector<std::string> words{"--tool=callgrind", "--combine-dumps=yes", "--dump-line=no", "--callgrind-out-file=" + path};
+    std::vector<std::string> words{"--tool=callgrind", "--combine-dumps=yes", "--dump-line=no",
+                                   "--callgrind-out-file=" + path};
     for (const char* function : dumped_before) {
         words.push_back(fmt::format("--dump-before={}", function));
     }
@@ -139,35 +142,38 @@ void Simulation::add_partial_programs(RunInspection& run, const SeriesKey& key, 
         // A command that does some things only once may have left them out the second time.
         census.forks = std::max(census.forks, again.forks);
         census.execs = std::max(census.execs, again.execs);
-        cause = "it was not made through a function that has a name, as in a stripped static program, or not in every execution";
+        cause = "it was not made through a function that has a name, as in a stripped static program, or not in every "
+                "execution";
     }
     add_counts(counts, parts.counts);
     if (parts.execs < census.execs) {
-        add_once(notes_, note_on(key, "simulation-exec",
-                    fmt::format("the work before an exec is not in the simulated counts, since {}; measure the last "
-                                "program itself", cause)));
+        run.notes.push_back(
+            {"simulation-exec",
+             fmt::format("the work before an exec is not in the simulated counts, since {}; measure the last "
+                         "program itself",
+                         cause)});
     }
     if (parts.forks < census.forks) {
-        add_once(notes_, note_on(key, "simulation-fork",
-                    fmt::format("the work of a child after a fork is not counted correctly, since {}; keep the "
-                                "program's symbols, or use real counters", cause)));
+        run.notes.push_back(
+            {"simulation-fork",
+             fmt::format("the work of a child after a fork is not counted correctly, since {}; keep the "
+                         "program's symbols, or use real counters",
+                         cause)});
     }
 }
 
 void Simulation::conclude(Result& result) {
     constexpr double tolerated_spread = 0.005;
-    for (Note& note : std::exchange(notes_, {})) {
-        add_once(result.notes, std::move(note));
-    }
     for (const Series& series : result.series) {
         const Column* column = series.find(simulated_metrics.front().name);
         const std::vector<double> counts = column != nullptr ? column->values() : std::vector<double>{};
         const auto range = std::minmax_element(counts.begin(), counts.end());
         if (!counts.empty() && *range.second > *range.first * (1 + tolerated_spread)) {
-            add_once(result.notes, note_on(series.key, "simulation-varies",
-                                    "the simulated counts differ from run to run, yet are judged as exact; threads, "
-                                    "clocks and random seeds cause this",
-                                    column->metric));
+            add_once(result.notes,
+                     note_on(series.key, "simulation-varies",
+                             "the simulated counts differ from run to run, yet are judged as exact; threads, "
+                             "clocks and random seeds cause this",
+                             column->metric));
         }
     }
 }

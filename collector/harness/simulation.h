@@ -27,13 +27,13 @@ class Simulation : public Adapter {
 
   private:
     std::vector<std::string> valgrind_words(std::vector<std::string> of_tool) const;
-    void collect(RunInspection& run, const SeriesKey& key, const Labels& environment);
-    void add_partial_programs(RunInspection& run, const SeriesKey& key, const Labels& environment, SimulatedCounts& counts, ProcessWatch::Census census);
+    void collect(RunInspection& run, const Labels& environment);
+    void add_partial_programs(RunInspection& run, const Labels& environment, SimulatedCounts& counts,
+                              ProcessWatch::Census census);
 
     std::string valgrind_;
     TemporaryFolder folder_;
     ProcessWatch watch_{folder_.path()};
-    std::vector<Note> notes_;
 };
 
 } // namespace pmubench

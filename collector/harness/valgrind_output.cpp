@@ -112,7 +112,8 @@ PartialPrograms parse_callgrind_dumps(std::string_view text) {
             }
         }
         const auto chain = std::find_if(chains.rbegin(), chains.rend(), [&](const DumpChain& each) {
-            return each.part + 1 == part && each.last_block == blocks.front() && each.last_trigger != "Program termination";
+            return each.part + 1 == part && each.last_block == blocks.front() &&
+                   each.last_trigger != "Program termination";
         });
         if (chain == chains.rend()) {
             return {};

@@ -79,8 +79,8 @@ void InterleavedRuns::run() {
     }
     if (!rounds_.repeat(plan_.progress)) {
         result_.notes.push_back({.code = "time-budget",
-                                 .message = fmt::format("--max-time {} ended the runs after {} pairs", options_.max_time,
-                                                        rounds_.done / rounds_.step),
+                                 .message = fmt::format("--max-time {} ended the runs after {} pairs",
+                                                        options_.max_time, rounds_.done / rounds_.step),
                                  .benchmark = rounds_.title,
                                  .advisory = true});
     }
@@ -152,7 +152,8 @@ Series InterleavedRuns::foreseen_series(const Workload& workload) const {
     Series series{.key = workload.key};
     const Result outline = collector_.outline({}, workload);
     for (const Column& column : outline.series.front().columns) {
-        series.column(column.metric).add(column.metric == metrics::exec_status ? Reading::of(State::pass) : Reading::of(1.0));
+        series.column(column.metric)
+            .add(column.metric == metrics::exec_status ? Reading::of(State::pass) : Reading::of(1.0));
     }
     return series;
 }
@@ -161,7 +162,9 @@ bool InterleavedRuns::is_settled(bool only_if_exact, bool foresee) const {
     Result so_far{.design = result_.design, .metrics = result_.metrics, .thresholds = result_.thresholds};
     for (const Side& side : sides_) {
         if (side.active) {
-            so_far.series.push_back(foresee ? foreseen_series(side.measurement->workload()) : side.measurement->series());
+            so_far.series.push_back(foresee ? foreseen_series(side.measurement->workload())
+                                            : side.measurement->series());
+            std::ranges::copy(side.measurement->notes(), std::back_inserter(so_far.notes));
         }
     }
     derive(so_far, plan_.definitions);

@@ -68,8 +68,7 @@ void Measurement::run_all(const ProgressListener& progress) {
 
 bool Measurement::run_observed(Observer& observer) {
     Readings ignored;
-    const Attempt attempt =
-        runs_->execute(Layout(runs_->shared.table, {}), 0, "the profiled run", ignored, &observer);
+    const Attempt attempt = runs_->execute(Layout(runs_->shared.table, {}), 0, "the profiled run", ignored, &observer);
     if (attempt && attempt->failure) {
         runs_->log.add_failure(*attempt->failure);
     }
@@ -90,6 +89,10 @@ const Workload& Measurement::workload() const {
 
 const Series& Measurement::series() const {
     return runs_->log.series();
+}
+
+const std::vector<Note>& Measurement::notes() const {
+    return runs_->log.notes();
 }
 
 void Measurement::finish(Result& result) {

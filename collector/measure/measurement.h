@@ -23,6 +23,7 @@ struct RunInspection {
     std::vector<std::pair<std::string, Reading>> readings; // the run's; they may be changed, removed or added to
     std::string failure;                                   // set to fail the run
     bool truncated = false;                                // the start of the output is gone
+    std::vector<Note> notes{};                             // of which the series keeps the first with each code
     // Executes the command once more, after --prepare and uncounted, under another wrapper and with these variables
     // added. Says whether it ended well. Empty in a warm-up.
     std::function<bool(std::vector<std::string> wrapper, const Labels& environment)> repeat{};
@@ -38,13 +39,13 @@ struct Workload {
     std::string setup, prepare, cleanup;
     std::optional<double> timeout;
     bool ignore_failure = false;
-    bool expect_failure = false; // failing is `xfail`
-    bool per_iteration = false;  // its readings are, so a profile of the process would not match them
+    bool expect_failure = false;            // failing is `xfail`
+    bool per_iteration = false;             // its readings are, so a profile of the process would not match them
     std::function<void()> before_execution; // after --prepare
     // When set, output is captured and this is called after each execution that exited well, warm-ups included.
     std::function<void(RunInspection&)> inspect;
     // Hears what the first execution printed. A run that counts is not disturbed for this unless `overhear_any`.
-    std::function<void(const ProcessOutput&)> overhear;
+    std::function<std::optional<Note>(const ProcessOutput&)> overhear;
     bool overhear_any = false;
 
     Process process() const;
@@ -128,6 +129,7 @@ class Measurement {
     double seconds_per_run() const; // hooks and all passes included; after `start`, an estimate from the warm-up
     const Workload& workload() const;
     const Series& series() const;
+    const std::vector<Note>& notes() const; // so far
     // Runs the clean-up, and moves the series and its notes into the result.
     void finish(Result& result);
 

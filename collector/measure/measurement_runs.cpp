@@ -62,7 +62,7 @@ bool Measurement::Runs::can_go_on() const {
 
 // Adds the readings that the run does not have yet, so that its times are those of its first pass.
 Attempt Measurement::Runs::judge(const Execution& execution, const Layout& layout, std::size_t run,
-                                                    const std::string& what, Readings& readings) {
+                                 const std::string& what, Readings& readings) {
     const auto failed = [&](const std::string& cause) {
         return Setback{Failure{0, what + cause, execution.output.error_tail}};
     };
@@ -92,6 +92,9 @@ Attempt Measurement::Runs::judge(const Execution& execution, const Layout& layou
     if (setback) {
         return setback;
     }
+    for (const Note& note : inspection.notes) {
+        log.note(note.code, note.message);
+    }
     if (!inspection.failure.empty()) {
         return failed(": " + inspection.failure);
     }
@@ -113,7 +116,8 @@ Attempt Measurement::Runs::get_ready(std::size_t run) {
     return attempt;
 }
 
-bool Measurement::Runs::repeat(std::size_t run, std::vector<std::string> wrapper, const Labels& environment, Attempt& setback) {
+bool Measurement::Runs::repeat(std::size_t run, std::vector<std::string> wrapper, const Labels& environment,
+                               Attempt& setback) {
     setback = get_ready(run);
     if (setback) {
         return false;
@@ -133,20 +137,23 @@ bool Measurement::Runs::repeat(std::size_t run, std::vector<std::string> wrapper
 }
 
 Attempt Measurement::Runs::execute(const Layout& layout, std::size_t run, const std::string& what, Readings& readings,
-                                                      Observer* observer) {
+                                   Observer* observer) {
     if (Attempt setback = get_ready(run)) {
         return setback;
     }
     Launch order = launch;
     order.plans = {layout.plan()};
-    const bool is_overheard = workload.overhear && (run == 0 || workload.overhear_any || workload.inspect) && observer == nullptr;
+    const bool is_overheard =
+        workload.overhear && (run == 0 || workload.overhear_any || workload.inspect) && observer == nullptr;
     order.process.capture_output |= is_overheard;
     if (multiplex) {
         wait_for_rotation(rotation_seconds);
     }
     Execution execution = std::move(shared.spawner->run(std::move(order), observer).front());
     if (is_overheard) {
-        std::exchange(workload.overhear, nullptr)(execution.output);
+        if (const std::optional<Note> note = std::exchange(workload.overhear, nullptr)(execution.output)) {
+            log.note(note->code, note->message);
+        }
         execution.output.truncated &= launch.process.capture_output;
     }
     return judge(execution, layout, run, what, readings);
@@ -208,8 +215,8 @@ bool Measurement::Runs::run_one() {
 }
 
 std::size_t Measurement::Runs::batch_size() {
-    const bool acts_between_runs =
-        multiplex || workload.inspect || !workload.prepare.empty() || !shared.options.runs || hooks.spawner().has_servers();
+    const bool acts_between_runs = multiplex || workload.inspect || !workload.prepare.empty() || !shared.options.runs ||
+                                   hooks.spawner().has_servers();
     if (acts_between_runs || seconds_per_run() <= 0) {
         return 1;
     }

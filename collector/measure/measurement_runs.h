@@ -11,8 +11,10 @@ struct Measurement::Runs {
     Runs(Collector::Shared& collector, Workload work);
 
     // A run counts from 1, and is 0 for an execution that is not recorded.
-    Attempt judge(const Execution& execution, const Layout& layout, std::size_t run, const std::string& what, Readings& readings);
-    Attempt execute(const Layout& layout, std::size_t run, const std::string& what, Readings& readings, Observer* observer = nullptr);
+    Attempt judge(const Execution& execution, const Layout& layout, std::size_t run, const std::string& what,
+                  Readings& readings);
+    Attempt execute(const Layout& layout, std::size_t run, const std::string& what, Readings& readings,
+                    Observer* observer = nullptr);
     Attempt get_ready(std::size_t run);
     bool repeat(std::size_t run, std::vector<std::string> wrapper, const Labels& environment, Attempt& setback);
     bool record(const Attempt& attempt, std::size_t run);

@@ -12,6 +12,7 @@ class RunLog {
     RunLog(const Workload& workload, const EventTable& table, bool regions);
 
     Series& series() { return series_; }
+    const std::vector<Note>& notes() const { return notes_; }
     std::size_t runs() const { return runs_; } // failed ones too
     std::size_t failures_in_a_row() const { return failures_in_a_row_; }
 

@@ -9,7 +9,9 @@ constexpr const char* go_report = "BenchmarkSum-2   \t 1000000\t      1052 ns/op
 std::size_t harness_notes_for(const std::string& report, const std::string& flags = "") {
     const Sandbox box;
     box.write("printed", report);
-    return box.shell("pmubench run -r 1 --format json -- sh -c 'cat printed' " + flags).json().count_notes("harness-detected");
+    return box.shell("pmubench run -r 1 --format json -- sh -c 'cat printed' " + flags)
+        .json()
+        .count_notes("harness-detected");
 }
 
 TEST(PlainRuns, RecognisesAHarnessByItsReport) {
@@ -49,14 +51,16 @@ TEST(PlainRuns, NamesOnlyTheVariantThatCalibratesItselfEvenWithoutAWarmUp) {
     box.write("printed", go_report);
     box.write("fixed.sh", "cat printed # -test.benchtime=9x\n");
     box.write("free.sh", "cat printed # -test.bench=.\n");
-    const Json report = box.pmubench({"ab", "-r", "1", "--warmup", "0", "--format", "json", "sh fixed.sh", "sh free.sh"}).json();
+    const Json report =
+        box.pmubench({"ab", "-r", "1", "--warmup", "0", "--format", "json", "sh fixed.sh", "sh free.sh"}).json();
     EXPECT_EQ(report.count_notes("harness-detected"), 1U);
     EXPECT_TRUE(contains(report.note("harness-detected"), "calibrates itself"));
 }
 
 TEST(PlainRuns, LeavesTheOutputOfCountedRunsAlone) {
     const Sandbox box;
-    box.pmubench({"run", "-r", "2", "--", "sh", "-c", "if [ -p /proc/self/fd/1 ]; then echo pipe >> log; else echo null >> log; fi"});
+    box.pmubench({"run", "-r", "2", "--", "sh", "-c",
+                  "if [ -p /proc/self/fd/1 ]; then echo pipe >> log; else echo null >> log; fi"});
     EXPECT_EQ(box.read("log"), "pipe\nnull\nnull\n");
 }
 
