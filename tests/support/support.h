@@ -3,6 +3,7 @@
 #include "analysis/base/temporary_folder.h"
 #include "analysis/model/result.h"
 #include "tests/support/json.h"
+#include "tests/support/this_machine.h"
 
 #include <gtest/gtest.h>
 

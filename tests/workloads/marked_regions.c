@@ -1,9 +1,12 @@
 // marked_regions STEP...: a number touches that many fresh pages, "begin" and "end" mark a region, "sleep" waits
-// 300 ms, and "threads" lets four threads each touch 25 pages in each of 20 regions of their own.
+// 100 ms, "clock" prints the time, and "threads" lets four threads each touch 25 pages in each of 20 regions of their
+// own.
 #include <pmubench/region.h>
 
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/mman.h>
+#include <time.h>
 
 static void touch_fresh_pages(size_t pages) {
     const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
@@ -43,7 +46,11 @@ int main(int argc, char** argv) {
         } else if (strcmp(argv[index], "end") == 0) {
             pmubench_end();
         } else if (strcmp(argv[index], "sleep") == 0) {
-            usleep(300000);
+            usleep(100000);
+        } else if (strcmp(argv[index], "clock") == 0) {
+            struct timespec now;
+            clock_gettime(CLOCK_MONOTONIC, &now);
+            printf("%ld.%09ld\n", (long)now.tv_sec, now.tv_nsec);
         } else if (strcmp(argv[index], "threads") == 0) {
             mark_in_threads();
         } else {

@@ -59,7 +59,8 @@ TEST(Doctor, WhatTheKernelHidesIsUnknown) {
 
 TEST(Doctor, PointsToSimulationExactlyWhereCyclesCannotBeCounted) {
     const Sandbox sandbox;
-    const bool counts = sandbox.pmubench({"run", "-r", "1", "-e", "cycles", "--", "true"}).status == 0;
+    const bool counts = has_working_pmu();
+    EXPECT_EQ(sandbox.pmubench({"run", "-r", "1", "-e", "cycles", "--", "true"}).status, counts ? 0 : 3);
     const Finished text = sandbox.pmubench({"doctor"});
     EXPECT_EQ(text.status, 0);
     EXPECT_EQ(static_cast<bool>(contains(text.out, "--simulate")), !counts);

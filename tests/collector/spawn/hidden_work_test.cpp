@@ -51,7 +51,7 @@ TEST_F(HiddenWork, AnIdleLeftoverBringsItsCpuTime) {
 }
 
 TEST_F(HiddenWork, CpuTimeThatNobodyWaitedForIsMissed) {
-    if (probe_privilege() == Privilege::none) {
+    if (!may_count()) {
         GTEST_SKIP() << "only a counter can see it";
     }
     for (const std::string events : {"", "-e task-clock", "-e page-faults"}) {

@@ -1,12 +1,14 @@
 #include "tests/collector/cli/run_support.h"
 
+#include <sstream>
+
 namespace pmubench::test {
 namespace {
 
 class Regions : public RunTest {
   protected:
     void SetUp() override {
-        if (probe_privilege() == Privilege::none) {
+        if (!may_count()) {
             GTEST_SKIP() << "perf_event is refused here";
         }
     }
@@ -23,10 +25,13 @@ TEST_F(Regions, OnlyTheRegionIsCounted) {
 }
 
 TEST_F(Regions, OnlyTheRegionIsTimed) {
-    const double outside = marked("sleep begin end").row("wall-time")["min"].number();
-    const double inside = marked("begin sleep end").row("wall-time")["min"].number();
-    EXPECT_GE(inside, 0.3);
-    EXPECT_LT(outside, 0.3);
+    const Json report = run("--regions -r 1 --warmup 0 -- sh -c '" + workload_path("marked_regions") +
+                            " sleep clock begin sleep end clock sleep > clock'")
+                            .json();
+    double before = 0, after = 0;
+    std::istringstream(sandbox.read("clock")) >> before >> after;
+    EXPECT_GE(report.row("wall-time")["mean"].number(), 0.1);
+    EXPECT_LE(report.row("wall-time")["mean"].number(), after - before);
 }
 
 TEST_F(Regions, RepeatedAndNestedOnesAddUp) {

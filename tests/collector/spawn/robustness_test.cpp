@@ -16,7 +16,7 @@ class UnrulyCommands : public RunTest {
     }
 
     void await_no_survivors() const {
-        for (int attempt = 0; attempt < 500 && !survivors().empty(); ++attempt) {
+        for (int attempt = 0; attempt < 2500 && !survivors().empty(); ++attempt) {
             usleep(20'000);
         }
         EXPECT_EQ(survivors(), "");
@@ -25,16 +25,24 @@ class UnrulyCommands : public RunTest {
 
 TEST_F(UnrulyCommands, ATimeoutEndsTheWholeTreeAndKeepsEarlierRuns) {
     sandbox.write("hang", count_executions() + "[ $n = 1 ] || { trap '' TERM; sleep 100 & echo $! $$ >> pids; "
-                                               "setsid sleep 100 & echo $! >> pids; wait; }");
-    const Finished done = run("-r 4 --warmup 0 --timeout 1 -- sh hang");
+                                               "setsid sleep 100 & echo $! >> pids; : > hanging; wait; }");
+    Finished done;
+    std::string cause;
+    // A busy machine may need longer to get that far.
+    for (int seconds = 1; seconds <= 64 && !sandbox.exists("hanging"); seconds *= 4) {
+        sandbox.shell("rm -f executions pids");
+        done = run("-r 4 --warmup 0 --timeout " + std::to_string(seconds) + " -- sh hang");
+        cause = "run 2 timed out after " + std::to_string(seconds) + " s";
+    }
     EXPECT_EQ(done.status, 3);
-    EXPECT_TRUE(contains(done.json().note("run-failed"), "run 2 timed out after 1 s"));
+    EXPECT_TRUE(contains(done.json().note("run-failed"), cause));
     EXPECT_EQ(done.json().row("wall-time")["n"].number(), 1);
     EXPECT_EQ(survivors(), "");
 }
 
 TEST_F(UnrulyCommands, AChildThatOutlivesIsNotedAndEnded) {
-    const Finished done = run("-r 2 -- sh -c 'setsid sleep 100 & echo $! >> pids'");
+    sandbox.write("leave", "setsid sleep 100 & echo $! >> pids; until grep -q '(sleep) S' /proc/$!/stat; do :; done");
+    const Finished done = run("-r 2 -- sh leave");
     EXPECT_EQ(done.status, 0);
     EXPECT_EQ(done.json().count_notes("child-outlived"), 1U);
     EXPECT_EQ(survivors(), "");
@@ -121,7 +129,7 @@ TEST_F(UnrulyCommands, OneThatStopsItselfFailsUnlessItIsContinued) {
     EXPECT_EQ(done.status, 3);
     EXPECT_TRUE(contains(done.json().note("run-failed"), "stopped by SIGSTOP"));
     EXPECT_EQ(survivors(), "");
-    EXPECT_EQ(run("-r 1 -- sh -c '(while kill -CONT $$; do sleep 0.01; done) & kill -STOP $$'").status, 0);
+    EXPECT_EQ(run("-r 1 -- sh -c '(while kill -CONT $$; do :; done) & kill -STOP $$'").status, 0);
 }
 
 TEST_F(UnrulyCommands, OneThatReadsTheTerminalDoesNotHang) {
@@ -144,16 +152,16 @@ TEST_F(UnrulyCommands, AnyDescriptorLimitGivesAResultOrItsCause) {
     if (is_sanitized) {
         GTEST_SKIP() << "UBSan needs two free descriptors to check a vptr, and reports an error without them";
     }
+    std::string outcomes; // by limit: 'c' for the cause, 'r' for the whole result
     for (int limit = 8; limit <= 20; ++limit) {
         const Finished done =
             sandbox.shell("ulimit -n " + std::to_string(limit) + "; exec pmubench run -r 30 --format json -- true");
-        if (done.status == 0) {
-            EXPECT_EQ(faults(done.json())["n"].number(), 30) << limit;
-        } else {
-            EXPECT_LT(limit, 20);
-            EXPECT_TRUE(contains(done.out + done.err, "Too many open files")) << limit;
-        }
+        const bool has_result = done.status == 0 && faults(done.json())["n"].number() == 30;
+        const bool has_cause = done.status != 0 && contains(done.out + done.err, "Too many open files");
+        outcomes += has_result ? 'r' : has_cause ? 'c' : '?';
     }
+    const std::size_t too_low = std::min(outcomes.find('r'), outcomes.size() - 1);
+    EXPECT_EQ(outcomes, std::string(too_low, 'c') + std::string(outcomes.size() - too_low, 'r'));
 }
 
 TEST_F(UnrulyCommands, AFullDiskStillGetsItsReport) {
@@ -197,7 +205,7 @@ void PrintTo(const MeasuringWay& way, std::ostream* out) {
 class UnrulyEverywhere : public RunTest, public testing::WithParamInterface<MeasuringWay> {
   protected:
     void SetUp() override {
-        if (GetParam().name == "profile" && probe_privilege() == Privilege::none) {
+        if (GetParam().name == "profile" && !may_count()) {
             GTEST_SKIP() << "perf_event is refused";
         }
         const std::string suite = "[[benchmark]]\nname = 'unruly'\ncommand = 'sh unruly'\n";

@@ -1,5 +1,4 @@
 // Counting on the real kernel what the spawner did not start.
-#include "collector/counting/probe.h"
 #include "collector/spawn/hook_spawner.h"
 #include "collector/system/shell_words.h"
 #include "tests/support/support.h"
@@ -15,7 +14,7 @@ class OtherTargets : public testing::Test {
         .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS, .exclude_kernel = 1};
 
     void SetUp() override {
-        if (probe_privilege() == Privilege::none) {
+        if (!may_count()) {
             GTEST_SKIP() << "perf_event is refused here";
         }
         sandbox.shell("mkfifo request answer");
@@ -41,9 +40,6 @@ class OtherTargets : public testing::Test {
     static std::string ask(int pages) { return "echo " + std::to_string(pages) + " > request; read x < answer; "; }
     static double faults(const std::vector<Count>& counts, std::size_t index = 0) {
         return static_cast<double>(counts.at(index).value);
-    }
-    static bool may_count(const Target& target) {
-        return CounterSet(system_kernel(), {{.members = {user_faults}, .targets = {target}}}).error() == 0;
     }
 
     const std::string touch = workload_path("touch_pages");
@@ -83,7 +79,7 @@ TEST_F(OtherTargets, RegionsApplyToThemToo) {
 
 // Whatever else runs on the CPU adds to its count, so that has no upper bound.
 TEST_F(OtherTargets, ACpuCountsWhoeverRunsOnIt) {
-    if (!may_count({.task = -1, .cpu = cpu})) {
+    if (!may_count_cpus()) {
         GTEST_SKIP() << "counting a CPU needs CAP_PERFMON";
     }
     const pid_t server = start_server();
@@ -97,7 +93,7 @@ TEST_F(OtherTargets, ACpuCountsWhoeverRunsOnIt) {
 
 TEST_F(OtherTargets, TheRootCgroupHoldsEveryTask) {
     const std::string folder = sandbox.shell("awk '$3 == \"cgroup2\" { printf \"%s\", $2; exit }' /proc/mounts").out;
-    if (folder.empty() || !may_count({.task = -1, .cpu = cpu}) ||
+    if (folder.empty() || !may_count_cpus() ||
         sandbox.shell("grep -q '^perf_event\\s*0\\s' /proc/cgroups").status != 0) {
         GTEST_SKIP() << "needs CAP_PERFMON, and the perf_event controller in cgroup v2";
     }

@@ -40,11 +40,13 @@ TEST_F(RunCommand, AProgramThatGainsPrivilegeDoesNotReadZero) {
     // Its effective group differs from the real one, which is enough for the kernel to remove the counters.
     const Finished made = sandbox.shell("cp $(command -v id) gain && cp " + workload_path("touch_pages") +
                                         " touch && chgrp 54321 gain touch && chmod g+s gain touch && ./gain -g");
-    if (made.out != "54321\n" || probe_privilege() == Privilege::none) {
+    if (made.out != "54321\n" || !may_count()) {
         GTEST_SKIP() << "needs root, perf_event and a file system that honours set-group-ID";
     }
     const Json report = run("-r 3 -- ./touch 5000").json();
-    if (report.count_notes("counters-detached") == 0) { // as with fs.suid_dumpable=1
+    const bool stay = sandbox.shell("cat /proc/sys/fs/suid_dumpable").out == "1\n";
+    EXPECT_EQ(report.count_notes("counters-detached"), stay ? 0U : 1U);
+    if (stay) {
         EXPECT_GT(faults(report)["mean"].number(), 5000);
     } else {
         EXPECT_EQ(faults(report)["missing"].text(), "not-counted");
