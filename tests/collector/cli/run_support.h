@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/io/result_file.h"
-#include "collector/counting/probe.h"
+#include "collector/system/cpu_set.h"
 #include "collector/system/shell_words.h"
 #include "tests/support/support.h"
 

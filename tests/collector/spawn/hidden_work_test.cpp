@@ -24,8 +24,10 @@ TEST_F(HiddenWork, AChildThatIsStillWorkingWasCutOff) {
     }
 }
 
-TEST_F(HiddenWork, TheNoteNamesItsSide) {
-    sandbox.pmubench({"ab", "-r", "2", "-o", "out.json", "true", "setsid -f " + spin(for_ever)});
+TEST_F(HiddenWork, TheNoteNamesItsSideAndKeepsTheGateFromPassing) {
+    const Finished done =
+        sandbox.pmubench({"ab", "-r", "3", "-o", "out.json", spin("50000000"), "setsid -f " + spin(for_ever)});
+    EXPECT_EQ(done.status, 4) << done.out;
     const Result result = saved("out.json");
     const auto note = std::ranges::find(result.notes, NoteCode("work-cut-off"), &Note::code);
     ASSERT_NE(note, result.notes.end());
@@ -68,6 +70,14 @@ TEST_F(HiddenWork, AServerThatWorksDuringTheRunsIsNoted) {
          {"--setup '" + server(work) + "'", "--prepare '(read x < request; " + work + "; echo > answer) &'"}) {
         EXPECT_TRUE(contains(run("-r 3 " + hook + " -- " + client).json().note("hook-not-counted"), "--gate")) << hook;
     }
+}
+
+TEST_F(HiddenWork, AServerThatDoesTwiceTheWorkDoesNotPass) {
+    const auto serving = [](const std::string& rounds) {
+        return " -r 3 --gate page-faults --threshold 50% --setup '" + server(spin(rounds)) + "' -- " + client;
+    };
+    ASSERT_EQ(run("-o base.json" + serving("50000000")).status, 0);
+    EXPECT_EQ(run("--baseline base.json" + serving("100000000")).status, 4);
 }
 
 TEST_F(HiddenWork, AServerThatOnlyStartsIsNot) {

@@ -1,4 +1,3 @@
-#include "collector/counting/probe.h"
 #include "events/catalogue.h"
 #include "tests/support/support.h"
 
@@ -34,7 +33,8 @@ TEST_F(EventsCommand, ListsEventsMetricsAndPresets) {
         EXPECT_EQ(report.row(preset)["kind"].text(), "preset");
         EXPECT_GT(report.row(preset)["events"].size(), 1U);
     }
-    const bool counts = sandbox.pmubench({"run", "-r", "1", "-e", "cycles", "--", "true"}).status == 0;
+    const bool counts = has_working_pmu();
+    EXPECT_EQ(sandbox.pmubench({"run", "-r", "1", "-e", "cycles", "--", "true"}).status, counts ? 0 : 3);
     EXPECT_EQ((std::set<std::string>{"works", "user-only"}).contains(report.row("cycles")["status"].text()), counts);
 }
 
@@ -53,7 +53,7 @@ TEST_F(EventsCommand, AUsersPresetFileAddsEventsMetricsAndPresets) {
     const std::string with_file = "PMUBENCH_PRESETS=mine.toml pmubench ";
     const Json listed = sandbox.shell(with_file + "events paging --format json").json();
     EXPECT_EQ(listed.row("paging")["events"].at(0).text(), "soft-faults");
-    if (probe_privilege() != Privilege::none) {
+    if (may_count_kernel()) {
         EXPECT_EQ(listed.row("paging")["status"].text(), "works");
         const Json report = sandbox.shell(with_file + "run -r 1 -M paging --format json -- true").json();
         EXPECT_EQ(report.row("touched")["mean"].number(), 4096 * report.row("soft-faults")["mean"].number());
