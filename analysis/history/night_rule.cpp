@@ -195,7 +195,7 @@ std::optional<NightJudgement> judge_episodes(const RuleInput& input, std::span<c
     };
     NightJudgement judgement{
         .level = episode->level, .deviations = confirming_deviations, .exact = exact, .since = episode->since};
-    if (is_out(0) && (exact || is_out(1) || (is_out(2) && is_out(0, alarming_deviations)))) {
+    if (is_out(0) && (exact || is_out(1) || (is_out(0, alarming_deviations) && is_out(2, alarming_deviations)))) {
         judgement.verdict = Verdict::regressed;
         judgement.reason = NightJudgement::Reason::lasting;
     } else if (is_out(0) || !is_out(1)) {
