@@ -1,7 +1,7 @@
 #include "analysis/history/night_rule.h"
 
 #include "analysis/history/alternation.h"
-#include "analysis/stats/statistics.h"
+#include "analysis/model/column.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,77 +11,9 @@
 namespace pmubench {
 namespace {
 
-using NightPoints = std::span<const NightPoint>;
-
-// Two nights this much better than the centre are a new level. Less would make a regression of every passing lull.
-constexpr double gain_deviations = 4;
 // However noisy a young history seems, one night that is this much worse does not pass, and two are remembered.
 constexpr double largest_suspect_change = 0.75;
 constexpr double largest_early_noise = 0.5;
-
-NightPoints last_points(NightPoints points, std::size_t count) {
-    return points.last(std::min(count, points.size()));
-}
-
-NightLevel level_of_points(NightPoints points) {
-    return level_of_nights(values_of_points(last_points(points, noise_nights)));
-}
-
-// The standard deviation of a night, as far as the runs within these nights show it.
-double error_within(NightPoints points) {
-    double squares = 0;
-    for (const NightPoint& point : points) {
-        squares += point.error * point.error;
-    }
-    return std::sqrt(squares / static_cast<double>(points.size()));
-}
-
-// A median takes five nights to follow a gain, and the gain could be lost unseen meanwhile.
-double centre_after_gain(const NightLevel& level, std::span<const double> recent, Better better) {
-    const auto is_gain = [&](double value) { return worse_sign(better) * level.departure(value, gain_deviations) < 0; };
-    const auto first =
-        std::adjacent_find(recent.begin(), recent.end(), [&](double a, double b) { return is_gain(a) && is_gain(b); });
-    const double since = first == recent.end() ? level.centre : median_of({first, recent.end()});
-    return is_gain(since) ? since : level.centre;
-}
-
-bool is_accepted(const NightPoint& point, std::optional<std::size_t> pin) {
-    return pin && point.night <= *pin;
-}
-
-// The level of all but the last `judged` points. Nights up to the pin count at the level that it accepted.
-NightLevel level_before(const RuleInput& input, std::size_t judged) {
-    const NightPoints points = last_points(input.points, rule_window);
-    const NightPoints base = points.first(points.size() - judged);
-    NightLevel level = level_of_points(base);
-    const NightPoints recent = last_points(base, centre_nights);
-    std::vector<double> values = values_of_points(recent);
-    if (input.pin && recent.front().night <= *input.pin) {
-        const double accepted = pinned_level(points, input.info, *input.pin);
-        for (std::size_t i = 0; i < recent.size() && is_accepted(recent[i], input.pin); ++i) {
-            values[i] = accepted;
-        }
-        level.centre = median_of(values);
-    }
-    if (points.size() > centre_nights) {
-        level.centre = centre_after_gain(level, values, input.info.better);
-    }
-    return level;
-}
-
-// Exact by nature, or seen to be: identical runs on both nights, and no noise between the nights before.
-bool is_exact_tonight(const RuleInput& input) {
-    const NightPoints points = input.points;
-    return input.info.exact || (points.back().steady && points[points.size() - 2].steady &&
-                                level_of_points(points.first(points.size() - 1)).noise == 0);
-}
-
-// Without noise, last night is as good as any median, so a gain counts from its first night.
-NightLevel exact_level(const RuleInput& input) {
-    const double last_night = input.points[input.points.size() - 2].value;
-    const double centre = level_before(input, 1).centre;
-    return {worse_sign(input.info.better) * (centre - last_night) < 0 ? centre : last_night};
-}
 
 // How many of the last points are being judged: two, unless the pin has accepted last night.
 std::size_t judged_nights(const RuleInput& input) {
@@ -237,12 +169,6 @@ int night_urgency(Verdict verdict) {
 
 } // namespace
 
-std::vector<double> values_of_points(NightPoints points) {
-    std::vector<double> values(points.size());
-    std::transform(points.begin(), points.end(), values.begin(), [](const NightPoint& point) { return point.value; });
-    return values;
-}
-
 int side_beyond(const NightLevel& level, double value, const Limits& limits, double deviations) {
     const double change = level.departure(value, deviations);
     if (!is_beyond(change, limits.threshold) || is_below_minimum(value - level.centre, limits.min_change)) {
@@ -275,32 +201,6 @@ bool is_alarming_early(NightPoints points, double from) {
     const double noise = night_noise_multiple * std::max(between, std::numbers::sqrt2 * error_within(points));
     return std::abs(log_change(from, points.back().value)) >
            std::clamp(noise, std::log1p(alarming_change), std::log1p(largest_suspect_change));
-}
-
-int worse_sign(Better better) {
-    return better == Better::lower ? 1 : better == Better::higher ? -1 : 0;
-}
-
-// One night is a noisy reference, so the nights that led up to it at the same level are taken in.
-double pinned_level(NightPoints points, const MetricInfo& info, std::size_t pin) {
-    const auto count = static_cast<std::size_t>(
-        std::count_if(points.begin(), points.end(), [&](const NightPoint& point) { return point.night <= pin; }));
-    const NightPoints accepted = last_points(points.first(count), centre_nights);
-    const double pinned = accepted.back().value;
-    const NightLevel usual = level_of_points(points.first(count));
-    if (info.exact || usual.noise == 0) {
-        return pinned;
-    }
-    const NightLevel around{pinned, usual.noise, usual.linear};
-    std::size_t run = 1;
-    while (run < accepted.size() && around.departure(accepted[accepted.size() - 1 - run].value) == 0) {
-        ++run;
-    }
-    const double level = median_of(values_of_points(accepted.last(run)));
-    // A lucky night must not become the standard: a gain is kept only when it stands out and was no single night.
-    const bool fell_back = run == 1 && count < points.size() && usual.departure(points[count].value) == 0;
-    const bool gain = worse_sign(info.better) * (level - usual.centre) < 0;
-    return gain && (usual.departure(pinned) == 0 || fell_back) ? usual.centre : level;
 }
 
 void advance_episodes(std::vector<Episode>& episodes, std::size_t track, const RuleInput& input) {

@@ -1,21 +1,9 @@
 #pragma once
 
-#include "analysis/history/night_level.h"
+#include "analysis/history/track_level.h"
 #include "analysis/verdict/rule.h"
 
 namespace pmubench {
-
-// The rule looks no further back than this: two nights to judge, a centre's worth, and the noise around a pin.
-inline constexpr std::size_t rule_window = 2 + centre_nights + noise_nights + 1;
-
-struct NightPoint {
-    std::uint32_t night = 0;
-    bool steady = false; // enough runs, all of them identical
-    double value = 0;
-    double error = 0; // the standard error that the night's own runs show, relative to the value
-};
-
-std::vector<double> values_of_points(std::span<const NightPoint> points);
 
 // A confirmed regression that has lasted. Whether nights confirm or end one depends on the threshold, which is
 // not known until `check` is run, so each episode holds for a range of thresholds, and a track's ranges are disjoint.
@@ -27,18 +15,8 @@ struct Episode {
     bool operator==(const Episode&) const = default;
 };
 
-// One track as the rule sees it on one night.
-struct RuleInput {
-    std::span<const NightPoint> points; // oldest first, and the last is tonight's
-    const MetricInfo& info;
-    std::optional<std::size_t> pin;
-};
-
 // Carries a track's episodes over tonight. They stay in the order of their ranges.
 void advance_episodes(std::vector<Episode>& episodes, std::size_t track, const RuleInput& input);
-
-// The level that the pin accepted. Some points must be no later than the pin; of the later ones, the first is used.
-double pinned_level(std::span<const NightPoint> points, const MetricInfo& info, std::size_t pin);
 
 struct NightJudgement {
     enum class Reason : std::uint8_t {
@@ -70,8 +48,5 @@ bool is_alarming_early(std::span<const NightPoint> points, double from);
 
 // Which way a value is beyond every limit around a level: 1 up, -1 down, 0 neither.
 int side_beyond(const NightLevel& level, double value, const Limits& limits, double deviations = night_noise_multiple);
-
-// 1 when a rise is for the worse, -1 when a fall is, 0 when neither.
-int worse_sign(Better better);
 
 } // namespace pmubench
