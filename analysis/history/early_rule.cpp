@@ -10,9 +10,9 @@ SideSample sample_of_night(const NightValue& night) {
     return {.mean = night.value.value_or(0), .stddev = night.stddev, .n = night.n, .multiplex = night.multiplex};
 }
 
-// Two values show no noise at all, so the threshold is given some room.
-bool is_marginal_second_night(const ComparisonRow& row, std::span<const NightPoint> points, const Limits& limits) {
-    return points.size() == 2 && row.basis == Basis::single && row.ratio &&
+// One or two earlier values say next to nothing of the noise, so the threshold is given some room.
+bool is_marginal_at_first(const ComparisonRow& row, std::span<const NightPoint> points, const Limits& limits) {
+    return points.size() <= 3 && row.basis == Basis::single && row.ratio &&
            !is_beyond(std::log(*row.ratio), 1.5 * limits.threshold);
 }
 
@@ -44,7 +44,7 @@ void judge_early_night(ComparisonRow& row, const Past& past, std::size_t track, 
     }
     const std::span<const NightPoint> points = past.points(track);
     const bool confirmed = row.verdict == Verdict::regressed && dwarfs_early_noise(points, before.mean) &&
-                           !is_marginal_second_night(row, points, limits);
+                           !is_marginal_at_first(row, points, limits);
     if (confirmed || (row.verdict != Verdict::regressed && row.verdict != Verdict::inconclusive)) {
         return;
     }
