@@ -16,8 +16,7 @@ namespace {
 
 void find_changes(TrendRow& row, Better better, bool exact, const Limits& limits) {
     std::vector<double> values(row.points.size());
-    std::transform(row.points.begin(), row.points.end(), values.begin(),
-                   [](const TrendPoint& point) { return point.value; });
+    std::ranges::transform(row.points, values.begin(), &TrendPoint::value);
     for (const LevelStep& step : find_steps(values, limits)) {
         const bool has_ratio = step.before > 0 && step.after > 0;
         // As in `check`, the newest night alone confirms nothing.

@@ -141,17 +141,22 @@ std::vector<Episode> StoredTimeline::episodes(std::size_t night, std::span<const
     return open;
 }
 
-Result StoredTimeline::result(std::size_t night) const {
+std::vector<Result> StoredTimeline::parts(std::size_t night) const {
     SqlStatement rows(connection_, "SELECT r.id, d.json FROM stored_result r JOIN stored_document d ON d.result = r.id "
                                    "WHERE r.night = ? ORDER BY r.id");
-    std::vector<Result> parts;
+    std::vector<Result> found;
     for (rows.with(night_ids_[night]); rows.next();) {
-        parts.push_back(parse_result(rows.text(1), fmt::format("{}, result {}", connection_.path(), rows.integer(0))));
+        found.push_back(parse_result(rows.text(1), fmt::format("{}, result {}", connection_.path(), rows.integer(0))));
     }
-    if (parts.empty()) {
+    if (found.empty()) {
         throw altered_history(connection_);
     }
-    return parts.size() == 1 ? std::move(parts.front()) : merge(std::move(parts));
+    return found;
+}
+
+Result StoredTimeline::result(std::size_t night) const {
+    std::vector<Result> all = parts(night);
+    return all.size() == 1 ? std::move(all.front()) : merge(std::move(all));
 }
 
 std::vector<NightValue> StoredTimeline::condense_result(const Result& result, std::int64_t time) {
@@ -192,13 +197,10 @@ std::size_t StoredTimeline::add(const Result& result) {
 }
 
 void StoredTimeline::restate() {
-    SqlStatement documents(connection_, "SELECT d.json FROM stored_result r JOIN stored_document d ON d.result = r.id "
-                                        "WHERE r.night = ? ORDER BY r.id");
     SqlStatement forget(connection_, "DELETE FROM stored_value WHERE night = ? AND track = ?");
     for (std::size_t night = 0; night < nights.size(); ++night) {
-        for (documents.with(night_ids_[night]); documents.next();) {
-            const Result result = followed_figures(parse_result(documents.text(0), connection_.path()));
-            const std::vector<NightValue> condensed = condense_result(result, nights[night].time);
+        for (Result& part : parts(night)) {
+            const std::vector<NightValue> condensed = condense_result(followed_figures(std::move(part)), nights[night].time);
             // A value may now belong to another track of its metric.
             for (const NightValue& value : condensed) {
                 Track former = tracks()[value.track];

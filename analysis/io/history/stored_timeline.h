@@ -30,6 +30,7 @@ class StoredTimeline : public Timeline {
   private:
     void load_nights();
     void load_tracks();
+    std::vector<Result> parts(std::size_t night) const;
     template <class Visit>
     void visit_rows(SqlStatement& rows, std::size_t night, std::span<const std::size_t> wanted, Visit visit) const;
     std::vector<NightValue> condense_result(const Result& result, std::int64_t time);
