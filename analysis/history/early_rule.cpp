@@ -45,7 +45,7 @@ void judge_early_night(ComparisonRow& row, const Past& past, std::size_t track, 
     const std::span<const NightPoint> points = past.points(track);
     const bool confirmed = row.verdict == Verdict::regressed && dwarfs_early_noise(points, before.mean) &&
                            !is_marginal_at_first(row, points, limits);
-    if (confirmed || (row.verdict != Verdict::regressed && row.verdict != Verdict::inconclusive)) {
+    if (exact || confirmed || (row.verdict != Verdict::regressed && row.verdict != Verdict::inconclusive)) {
         return;
     }
     if (by_threshold == Verdict::unchanged || by_threshold == Verdict::improved) {

@@ -200,7 +200,8 @@ void StoredTimeline::restate() {
     SqlStatement forget(connection_, "DELETE FROM stored_value WHERE night = ? AND track = ?");
     for (std::size_t night = 0; night < nights.size(); ++night) {
         for (Result& part : parts(night)) {
-            const std::vector<NightValue> condensed = condense_result(followed_figures(std::move(part)), nights[night].time);
+            const std::vector<NightValue> condensed =
+                condense_result(followed_figures(std::move(part)), nights[night].time);
             // A value may now belong to another track of its metric.
             for (const NightValue& value : condensed) {
                 Track former = tracks()[value.track];
