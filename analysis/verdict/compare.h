@@ -9,6 +9,9 @@ namespace design_settings {
 inline constexpr const char* seed = "seed";
 inline constexpr const char* comparisons = "comparisons"; // gated ones, as assumed while measuring
 inline constexpr const char* startup = "startup";         // the command that does no work
+inline constexpr const char* baseline_commit = "baseline-commit";
+inline constexpr const char* candidate_commit = "candidate-commit";
+inline constexpr const char* uncommitted = "uncommitted"; // present when the candidate differs from its commit
 } // namespace design_settings
 
 Comparison compare(const Result& baseline, const Result& candidate, const GateOptions& options);

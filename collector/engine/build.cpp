@@ -2,7 +2,6 @@
 
 #include "analysis/base/text_input.h"
 #include "collector/engine/extract.h"
-#include "collector/spawn/run_process.h"
 #include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
@@ -38,8 +37,7 @@ const std::vector<BuildOutcome>& SuiteBuilder::build(const SuiteJob& job) {
     benchmark_ = job.benchmark;
     steps_ = std::move(steps);
     if (std::all_of(steps_.begin(), steps_.end(), [&](const Step& step) { return step == steps_[0]; })) {
-        outcomes_.assign(steps_.size(),
-                         steps_.empty() ? BuildOutcome{} : run(job.sides[0], job.benchmark->extractions));
+        outcomes_.assign(steps_.size(), steps_.empty() ? BuildOutcome{} : run(job.sides[0], *job.benchmark));
     } else {
         fail_shared_products(job, run_each(job));
     }
@@ -58,7 +56,7 @@ std::vector<Products> SuiteBuilder::run_each(const SuiteJob& job) {
         if (i > 0) {
             std::this_thread::sleep_for(file_time_tick); // so that what this build writes has a new time
         }
-        const BuildOutcome outcome = run(job.sides[i], job.benchmark->extractions);
+        const BuildOutcome outcome = run(job.sides[i], *job.benchmark);
         for (std::size_t same = i; same < steps_.size(); ++same) {
             if (steps_[same] == steps_[i]) {
                 outcomes_[same] = outcome;
@@ -69,25 +67,32 @@ std::vector<Products> SuiteBuilder::run_each(const SuiteJob& job) {
     return products;
 }
 
-BuildOutcome SuiteBuilder::run(const SuiteSide& side, const std::vector<Extraction>& extractions) const {
-    if (interrupted()) {
-        return {};
-    }
+BuildOutcome SuiteBuilder::run(const SuiteSide& side, const SuiteBenchmark& benchmark) const {
+    return interrupted() ? BuildOutcome{}
+                         : BuildOutcome::of(run_process(build_process(side, benchmark, show_output_)), benchmark);
+}
+
+bool reads_build_output(const SuiteBenchmark& benchmark) {
+    return std::ranges::count(benchmark.extractions, Extraction::Source::build, &Extraction::source) > 0;
+}
+
+Process build_process(const SuiteSide& side, const SuiteBenchmark& benchmark, bool show_output) {
     Process process = side.workload.beside(shell_command(side.build));
     process.environment = side.build_environment;
     process.timeout = side.build_timeout;
-    process.show_output = show_output_;
-    process.capture_output = std::any_of(extractions.begin(), extractions.end(), [](const Extraction& extraction) {
-        return extraction.source == Extraction::Source::build;
-    });
-    const ProcessResult result = run_process(process);
+    process.show_output = show_output;
+    process.capture_output = reads_build_output(benchmark);
+    return process;
+}
+
+BuildOutcome BuildOutcome::of(const ProcessResult& result, const SuiteBenchmark& benchmark) {
     BuildOutcome outcome{result.seconds};
     if (!result.failure.empty()) {
         const bool timed_out = result.ending.kind == Ending::Kind::timed_out;
         outcome.failure = {0, fmt::format("the build {}{}", result.failure, timed_out ? "; see build-timeout" : ""),
                            result.error_tail};
     }
-    for (const Extraction& extraction : extractions) {
+    for (const Extraction& extraction : benchmark.extractions) {
         if (extraction.source == Extraction::Source::build) {
             outcome.extracted.emplace_back(extraction.metric, extract_reading(extraction, result.standard_output,
                                                                               result.standard_error, result.truncated));

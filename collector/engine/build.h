@@ -2,6 +2,7 @@
 
 #include "collector/engine/plan.h"
 #include "collector/engine/products.h"
+#include "collector/spawn/run_process.h"
 
 namespace pmubench {
 
@@ -10,11 +11,21 @@ struct BuildOutcome {
     std::optional<Failure> failure;
     std::vector<std::pair<std::string, Reading>> extracted;
 
+    static BuildOutcome of(const ProcessResult& result, const SuiteBenchmark& benchmark);
     // Adds `compile-status`, `compile-time` and what was extracted.
     void record(Series& series, bool expect_failure) const;
 };
 
-// Runs the build steps. Points of a sweep that follow each other with the same builds share them.
+struct BuiltJob {
+    SuiteJob job;
+    std::vector<BuildOutcome> builds; // one for each side; none when the benchmark has no build step
+};
+
+bool reads_build_output(const SuiteBenchmark& benchmark);
+Process build_process(const SuiteSide& side, const SuiteBenchmark& benchmark, bool show_output);
+
+// Runs the build steps in the user's own folders. Points of a sweep that follow each other with the same builds share
+// them.
 class SuiteBuilder {
   public:
     explicit SuiteBuilder(bool show_output) : show_output_(show_output) {}
@@ -28,7 +39,7 @@ class SuiteBuilder {
         Labels environment;
         bool operator==(const Step&) const = default;
     };
-    BuildOutcome run(const SuiteSide& side, const std::vector<Extraction>& extractions) const;
+    BuildOutcome run(const SuiteSide& side, const SuiteBenchmark& benchmark) const;
     std::vector<Products> run_each(const SuiteJob& job);
     void fail_shared_products(const SuiteJob& job, const std::vector<Products>& products);
 

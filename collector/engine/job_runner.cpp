@@ -54,11 +54,13 @@ void JobRunner::run(const std::function<bool(const SuiteJob&)>& is_ours, Journal
     }
 }
 
-void JobRunner::run_job(const SuiteJob& job) {
-    if (!job.sides.front().build.empty()) {
-        request_.listener.progress({position_ + "building " + job.title(), 0, 1});
+void JobRunner::run_job(const SuiteJob& planned) {
+    if (!request_.sources.empty() && !checkouts_) {
+        checkouts_ = std::make_unique<Checkouts>(request_, request_.slurm ? node_ : "");
+    } else if (!checkouts_ && !planned.sides.front().build.empty()) {
+        request_.listener.progress({position_ + "building " + planned.title(), 0, 1});
     }
-    const std::vector<BuildOutcome>& builds = builder_.build(job);
+    const auto [job, builds] = checkouts_ ? checkouts_->build(planned) : BuiltJob{planned, builder_.build(planned)};
     if (interrupted()) {
         return;
     }
@@ -76,6 +78,9 @@ void JobRunner::run_job(const SuiteJob& job) {
     }
     for (std::size_t i = 0; i < builds.size(); ++i) {
         builds[i].record(series_in(result, job.sides[i].workload.key), job.sides[i].workload.expect_failure);
+    }
+    if (checkouts_) {
+        checkouts_->explain(planned, result);
     }
     keep(job.key(), job, std::move(result));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collector/engine/build.h"
+#include "collector/engine/checkouts.h"
 #include "collector/engine/journal.h"
 #include "collector/engine/planned_request.h"
 #include "collector/harness/plain.h"
@@ -23,7 +23,7 @@ class JobRunner {
     void run(const std::function<bool(const SuiteJob&)>& is_ours, Journal& journal, const std::string& node);
 
   private:
-    void run_job(const SuiteJob& job);
+    void run_job(const SuiteJob& planned);
     void measure_harness(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result);
     void measure(const SuiteJob& job, const std::vector<SuiteSide>& sides, Adapter* adapter, Result& result);
     void measure_sides(std::vector<Workload> workloads, Result& result);
@@ -38,6 +38,7 @@ class JobRunner {
     std::vector<Pattern> includes_;
     std::size_t benchmark_count_;
     SuiteBuilder builder_;
+    std::unique_ptr<Checkouts> checkouts_; // for a request with sources, from its first job on
     Journal* journal_ = nullptr;
     std::string node_;
     std::string position_; // "[3/20] ", before each title in the progress bar

@@ -2,12 +2,15 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
+#include "analysis/verdict/compare.h"
+#include "collector/engine/relocation.h"
 #include "collector/harness/simulation.h"
 #include "collector/measure/machine_context.h"
 #include "collector/profile/code_hash.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace pmubench {
@@ -32,8 +35,11 @@ MetricTable own_metrics_of(const Suite& suite) {
 
 PlannedRequest::PlannedRequest(Request request, Listener told)
     : Request(std::move(request)), plan(plan_suite(suite, part)), listener(std::move(told)) {
+    if (!sources.empty()) {
+        take_snapshots();
+    }
     if (commit.empty()) {
-        commit = git_head(".");
+        commit = sources.empty() ? git_head(".") : snapshots.back().commit();
     }
     const bool profiles = options.profile.detail != ProfileDetail::none;
     if (simulate && (!options.events.events.empty() || !options.events.metrics.empty())) {
@@ -52,6 +58,47 @@ PlannedRequest::PlannedRequest(Request request, Listener told)
     if (resume && !saves_progress()) {
         throw Error("--resume needs a suite, a sweep or a harness, and --output, beside which progress is saved");
     }
+}
+
+void PlannedRequest::take_snapshots() {
+    const std::filesystem::path first = plan.jobs.empty() ? "." : real_folder_of(plan.jobs.front().sides.front());
+    top = has_repository() ? working_tree_of(first) : std::filesystem::current_path();
+    if (top.empty()) {
+        throw Error(
+            fmt::format("{} is in no git working tree, so there is no other revision of it{}", first.string(),
+                        suite.path.empty() ? "" : "; keep the suite in one, or set each benchmark's 'directory'"));
+    }
+    for (const SuiteJob& job : plan.jobs) {
+        if (!lies_within(real_folder_of(job.sides.front()), top)) {
+            throw Error(fmt::format("{} runs outside {}, so it would be the same on both sides; change its 'directory'",
+                                    job.title(), top.string()));
+        }
+    }
+    const Snapshot candidate(top, sources.back());
+    for (std::size_t i = 0; i + 1 < sources.size(); ++i) {
+        snapshots.emplace_back(top, sources[i], sources.back().revision.empty() ? "HEAD" : candidate.commit());
+    }
+    snapshots.push_back(candidate);
+    Labels& saved = suite.design.settings;
+    saved[design_settings::baseline_commit] = snapshots.front().commit();
+    saved[design_settings::candidate_commit] = candidate.commit();
+    if (!candidate.layers.empty() && candidate.identity != Snapshot(top, {candidate.commit()}).identity) {
+        saved[design_settings::uncommitted] = "true";
+    }
+}
+
+bool PlannedRequest::has_repository() const {
+    return std::ranges::any_of(sources, [](const Source& source) { return source.folder.empty(); });
+}
+
+std::string PlannedRequest::describe() const {
+    std::string text;
+    for (std::size_t i = 0; i < snapshots.size(); ++i) {
+        const std::size_t changes = snapshots[i].changes.size();
+        text += fmt::format("{}: {}{}\n", suite.design.variants[i], snapshots[i].commit(),
+                            changes == 0 ? "" : fmt::format(", with uncommitted changes to {} of its files", changes));
+    }
+    return text + describe_plan(plan);
 }
 
 // One plain command has no progress worth saving, and a device has no place beside it.
@@ -99,6 +146,9 @@ std::string PlannedRequest::fingerprint() const {
     std::string text = (suite.path.empty() ? "" : read_file(suite.path)) + describe_plan(plan) + settings;
     for (const Definition& definition : options.events.definitions) { // those of --config too
         text += definition.name + '=' + definition.info.formula + '\n';
+    }
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        text += snapshots[i].identity + sources[i].link_flags + '\n';
     }
     return code_hash(text + commit);
 }

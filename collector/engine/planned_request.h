@@ -18,6 +18,9 @@ struct PlannedRequest : Request {
     PlannedRequest& operator=(const PlannedRequest&) = delete;
 
     bool saves_progress() const;
+    bool has_repository() const; // false when no source needs one
+    // For --dry-run.
+    std::string describe() const;
     // `options`, with what the gate, the suite and the simulation add.
     MeasureOptions collector_options() const;
     Result blank_result(const Collector& collector) const;
@@ -26,6 +29,11 @@ struct PlannedRequest : Request {
 
     SuitePlan plan;
     Listener listener;
+    std::filesystem::path top;       // of the user's tree, which each checkout stands for
+    std::vector<Snapshot> snapshots; // one for each source
+
+  private:
+    void take_snapshots();
 };
 
 } // namespace pmubench

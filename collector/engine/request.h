@@ -1,6 +1,8 @@
 #pragma once
 
 #include "analysis/verdict/comparison.h"
+#include "collector/engine/checkout/cache.h"
+#include "collector/engine/checkout/snapshot.h"
 #include "collector/engine/plan.h"
 
 namespace pmubench {
@@ -15,6 +17,8 @@ struct SlurmOptions {
 struct Request {
     Suite suite; // its variants, if it has a design, are interleaved
     PlanOptions part;
+    std::vector<Source> sources; // one for each variant, which then runs in a checkout; else all run where they are
+    CacheOptions cache;
     MeasureOptions options;
     bool simulate = false;
     std::uint64_t seed = 0;
@@ -30,5 +34,8 @@ struct Request {
     std::string settings; // as text, the user's options that a resumed run must share
     std::optional<SlurmOptions> slurm;
 };
+
+// Two readings of one suite, each without variants, as its baseline and its candidate: for a request with two sources.
+Suite paired_suite(Suite baseline, const Suite& candidate);
 
 } // namespace pmubench

@@ -28,7 +28,9 @@ ChildStarter::ChildStarter(const Launch& launch, const sigset_t& signal_mask, Ch
     }
     assignments_.reserve(added.size());
     for (const auto& variable : added) {
-        environment_.push_back(assignments_.emplace_back(variable.first + '=' + variable.second).c_str());
+        if (variable.second != unset_variable) {
+            environment_.push_back(assignments_.emplace_back(variable.first + '=' + variable.second).c_str());
+        }
     }
     environment_.push_back(nullptr);
 }

@@ -25,6 +25,9 @@ struct Ending {
     bool ended_by_itself() const { return kind == Kind::exited || kind == Kind::signalled; }
 };
 
+// As a value in an environment, takes the variable out of it.
+inline constexpr std::string_view unset_variable{"\0", 1};
+
 // A program to run. For a shell command, see `shell_command`.
 struct Process {
     std::vector<std::string> command;

@@ -1,6 +1,9 @@
 #include "collector/cli/commands/measuring.h"
 #include "collector/cli/options/ab_workloads.h"
 #include "collector/cli/options/gate_options.h"
+#include "collector/cli/options/source_options.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <random>
@@ -13,16 +16,41 @@ constexpr unsigned seeds_to_draw_from = 1'000'000'000; // --seed takes no larger
 
 struct AbSettings {
     AbCommands commands;
+    SourceOptions building;
+    std::string against, revision;
     RequestOptions shared;
     bool bisect = false;
 };
+
+Suite suite_to_compare(AbSettings& settings, const Invocation& invocation) {
+    RequestOptions& shared = settings.shared;
+    if (settings.against.empty()) {
+        for (const char* option : {"revision", "build", "cache", "cache-size"}) {
+            if (shared.defaults.was_given(option)) {
+                throw Error(fmt::format("--{} needs --against", option));
+            }
+        }
+        return settings.commands.suite(invocation, shared);
+    }
+    for (const char* option : {"wrap", "startup", "variant", "shell", "max-overhead"}) {
+        if (shared.defaults.was_given(option)) {
+            throw Error(
+                fmt::format("--{} does not go with --against, which runs one command in two revisions", option));
+        }
+    }
+    return settings.building.suite(invocation, shared);
+}
 
 Request request_of_ab(AbSettings& settings, const Invocation& invocation) {
     RequestOptions& shared = settings.shared;
     if (!shared.defaults.was_given("seed")) { // [defaults] may still set it
         shared.draft.seed = std::random_device()() % seeds_to_draw_from;
     }
-    Request request = shared.request_for(settings.commands.suite(invocation, shared), invocation);
+    shared.read_defaults();
+    Request request = shared.request_for(suite_to_compare(settings, invocation), invocation);
+    if (!settings.against.empty()) {
+        request.sources = {{settings.against}, {settings.revision}};
+    }
     if (request.gate.max_overhead) {
         request.suite.design.kind = Design::Kind::overhead;
     }
@@ -48,10 +76,18 @@ Command ab_command() {
     draft.options.schedule = Schedule::passes;
     Command command{.name = "ab", .summary = "Compare commands in interleaved runs, until the verdict is clear"};
     command.usage = {"[OPTIONS] 'BASELINE' 'CANDIDATE'...", "[OPTIONS] --wrap 'PREFIX'... -- COMMAND [ARG...]",
-                     "[OPTIONS] --suite FILE"};
-    command.examples = {"pmubench ab './old input' './new input'",
+                     "[OPTIONS] --suite FILE", "[OPTIONS] --against REV --suite FILE",
+                     "[OPTIONS] --against REV --build 'SHELL COMMAND' -- COMMAND [ARG...]"};
+    command.examples = {"pmubench ab --against main --build make -- ./app input",
+                        "pmubench ab './old input' './new input'",
                         "pmubench ab --wrap 'valgrind -q' --max-overhead 20x -- ./app input"};
-    command.options = settings->commands.options();
+    command.options = {
+        text_option("--against", "REV", "Build this git revision apart, as the baseline; main... is the merge base",
+                    settings->against),
+        text_option("--revision", "REV", "With --against: the candidate (default: the working tree as it stands)",
+                    settings->revision)};
+    append(command.options, settings->building.options(draft.cache));
+    append(command.options, settings->commands.options());
     append(command.options,
            {max_overhead_option(draft.gate),
             {"--seed", "N", "Seed of the order of the runs (default: random, and saved)",

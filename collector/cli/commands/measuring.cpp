@@ -66,7 +66,7 @@ ExitCode report_measured(const Request& request, Result& result, const OutputSet
 ExitCode run_and_report(const Request& request, const RequestOptions& options, Console& console) {
     ExitCode code = ExitCode::passed;
     if (options.dry_run) {
-        console.out << describe_plan(PlannedRequest(request).plan);
+        console.out << PlannedRequest(request).describe();
     } else if (!run_as_slurm_task(request)) {
         // The runs are still reported when they cannot be saved.
         Measured measured = run_with_progress(request, options.output.report.quiet, console);

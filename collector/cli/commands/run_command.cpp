@@ -33,7 +33,7 @@ std::vector<std::string> command_to_run(const Invocation& invocation) {
 
 Suite suite_to_run(RequestOptions& shared, const Invocation& invocation) {
     if (!shared.suite_path.empty()) {
-        return shared.read_suite(invocation, false);
+        return shared.read_suite(invocation, RequestOptions::Sides::one);
     }
     std::vector<Note> notes;
     Workload workload = shared.workload.for_variants(1, notes).front();
@@ -46,6 +46,7 @@ Suite suite_to_run(RequestOptions& shared, const Invocation& invocation) {
 
 Request request_of_run(RunSettings& settings, const Invocation& invocation) {
     RequestOptions& shared = settings.shared;
+    shared.read_defaults();
     Request request = shared.request_for(suite_to_run(shared, invocation), invocation);
     request.gate.filtered = !request.part.includes.empty();
     if (!settings.baseline.empty()) {

@@ -75,7 +75,7 @@ Suite AbCommands::suite(const Invocation& invocation, RequestOptions& shared) co
         if (!wraps.empty() || !names.empty() || !startup.empty() || shell) {
             throw Error("--wrap, --startup, --variant and --shell do not go with --suite; use [[variant]] tables");
         }
-        return shared.read_suite(invocation, true);
+        return shared.read_suite(invocation, RequestOptions::Sides::variants);
     }
     check_ab_form(*this, invocation);
     std::vector<std::string> variants = invocation.operands;

@@ -28,8 +28,9 @@ void add_sweep_parameter(std::vector<SweepParameter>& parameters, const std::str
 // What the command line gave, less the options that a resumed run may change.
 std::string settings_to_resume_with(const SuiteDefaults& defaults) {
     const std::set<std::string> may_change{
-        "suite",     "output", "resume", "slurm",       "sbatch-arg", "slurm-tasks",        "format", "export",
-        "artifacts", "select", "quiet",  "show-output", "baseline",   "allow-inconclusive", "bisect", "commit"};
+        "suite",  "output",    "resume", "slurm",      "sbatch-arg",  "slurm-tasks", "format",
+        "export", "artifacts", "select", "quiet",      "show-output", "baseline",    "allow-inconclusive",
+        "bisect", "commit",    "cache",  "cache-size", "against",     "revision"};
     std::string text;
     for (const auto& option : defaults.given()) {
         if (!may_change.contains(option.first)) {
@@ -83,24 +84,36 @@ void RequestOptions::add_other_options(Options& all) {
     defaults.watch(all);
 }
 
-Suite RequestOptions::read_suite(const Invocation& invocation, bool all_variants) {
-    if (!invocation.files().empty()) {
-        throw Error("give either --suite or commands, not both");
+void RequestOptions::read_defaults() {
+    if (suite_path.empty()) {
+        return;
     }
-    const TomlValue document = TomlValue::read(suite_path);
-    const Config config = parse_config(document);
-    const TomlValue* table = document.find("defaults");
-    std::vector<Note> notes = table != nullptr ? defaults.apply(*table, suite_path) : std::vector<Note>{};
+    document_ = TomlValue::read(suite_path);
+    const Config config = parse_config(document_);
+    if (const TomlValue* table = document_.find("defaults")) {
+        notes_on_defaults_ = defaults.apply(*table, suite_path);
+    }
     // Later ones win, so those of the command line stay last.
     std::vector<ThresholdRule>& thresholds = draft.gate.file_thresholds;
     thresholds.insert(thresholds.begin(), config.thresholds.begin(), config.thresholds.end());
     view.definitions.insert(view.definitions.begin(), config.definitions.begin(), config.definitions.end());
+}
 
-    const std::size_t variants = std::max<std::size_t>(all_variants ? document.tables("variant").size() : 1, 1);
-    Suite suite = parse_suite(document, suite_path,
-                              {workload.for_variants(variants, notes), harness, draft.part.parameters, all_variants});
+Suite RequestOptions::read_suite(const Invocation& invocation, Sides sides) const {
+    if (!invocation.files().empty()) {
+        throw Error("give either --suite or commands, not both");
+    }
+    std::vector<Note> notes = notes_on_defaults_;
+    const bool all_variants = sides == Sides::variants;
+    const auto parse = [&](std::vector<Workload> workloads) {
+        return parse_suite(document_, suite_path, {std::move(workloads), harness, draft.part.parameters, all_variants});
+    };
+    const std::size_t count = all_variants ? document_.tables("variant").size() : sides == Sides::revisions ? 2 : 1;
+    const std::vector<Workload> bases = workload.for_variants(std::max<std::size_t>(count, 1), notes);
+    Suite suite = sides == Sides::revisions ? paired_suite(parse({bases[0]}), parse({bases[1]})) : parse(bases);
     if (all_variants && suite.design.variants.size() < 2) {
-        throw document.error("`ab --suite` needs two or more [[variant]] tables; the first is the baseline");
+        throw document_.error(
+            "`ab --suite` needs two or more [[variant]] tables, the first for the baseline, or --against REV");
     }
     suite.notes.insert(suite.notes.end(), notes.begin(), notes.end());
     return suite;

@@ -24,12 +24,18 @@ struct RequestOptions {
     // Those of the gate, the report and the suite. A suite's [defaults] may then set any of `all`.
     void add_other_options(Options& all);
 
-    // Reads --suite, and takes on its [defaults], thresholds and metrics.
-    Suite read_suite(const Invocation& invocation, bool all_variants);
+    enum class Sides : std::uint8_t { one, variants, revisions };
+    // Comes first: takes on the [defaults], thresholds and metrics of --suite, if it is given.
+    void read_defaults();
+    Suite read_suite(const Invocation& invocation, Sides sides) const;
     // The commands of a command line, as a suite of one benchmark.
     Suite suite_of(const std::vector<Workload>& sides, std::vector<Note> notes) const;
     // Throws for an option that lacks the one it belongs to, and for a file that could not be written.
     Request request_for(Suite suite, const Invocation& invocation) const;
+
+  private:
+    TomlValue document_;
+    std::vector<Note> notes_on_defaults_;
 };
 
 } // namespace pmubench

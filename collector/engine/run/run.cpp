@@ -28,7 +28,7 @@ void check_before_measuring(const PlannedRequest& request, const JobRunner& runn
     if (!request.suite.has_harness()) { // which may add metrics of its own
         check_metric_names(request, runner.outline());
     }
-    if (!request.suite.path.empty()) {
+    if (!request.suite.path.empty() || !request.sources.empty()) {
         return;
     }
     const std::vector<SuiteSide>& sides = request.plan.jobs.front().sides;
@@ -95,7 +95,7 @@ Measured run_request(const Request& request, const Listener& listener) {
 bool run_as_slurm_task(const Request& request) {
     const std::optional<SlurmTask> task = request.slurm ? SlurmTask::take_from_environment() : std::nullopt;
     if (task) {
-        const PlannedRequest planned(request);
+        const PlannedRequest planned(task->layout.with_its_revisions(request));
         JobRunner runner(planned);
         check_before_measuring(planned, runner);
         task->measure(planned, runner);

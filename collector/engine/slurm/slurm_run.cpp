@@ -39,7 +39,7 @@ SlurmRun::SlurmRun(const PlannedRequest& request, Checkpoint& checkpoint)
       options_(request.slurm.value_or(SlurmOptions{})), sbatch_(options_.sbatch_arguments),
       layout_{
           std::filesystem::absolute(request.saves_progress() ? request.output : fmt::format("pmubench-{}", ::getpid())),
-          checkpoint.fingerprint(), options_.most_tasks},
+          checkpoint.fingerprint(), options_.most_tasks, SlurmLayout::revisions_of(request)},
       job_{"pmubench-" + code_hash(layout_.stem), sbatch_.name_prefix} {
     require_slurm_programs();
 }

@@ -1,6 +1,7 @@
 #include "collector/engine/slurm/slurm_task.h"
 
 #include "analysis/base/error.h"
+#include "analysis/base/text.h"
 #include "collector/engine/checkpoint.h"
 #include "collector/system/shell_words.h"
 
@@ -14,6 +15,7 @@ namespace pmubench {
 namespace {
 
 constexpr const char* slurm_task_variable = "PMUBENCH_SLURM_TASK"; // FINGERPRINT MOST_TASKS STEM
+constexpr const char* slurm_revisions_variable = "PMUBENCH_SLURM_REVISIONS";
 
 // A task that Slurm has requeued takes up what it had finished.
 Journal open_task_journal(const std::string& path, const std::string& fingerprint) {
@@ -24,11 +26,28 @@ Journal open_task_journal(const std::string& path, const std::string& fingerprin
 
 } // namespace
 
+std::string SlurmLayout::revisions_of(const PlannedRequest& request) {
+    std::string text;
+    for (std::size_t i = 0; i < request.sources.size(); ++i) {
+        text += (request.sources[i].revision.empty() ? "" : request.snapshots[i].commit()) + ',';
+    }
+    return text;
+}
+
+Request SlurmLayout::with_its_revisions(Request request) const {
+    const std::vector<std::string_view> commits = split(revisions, ',');
+    for (std::size_t i = 0; i < std::min(commits.size(), request.sources.size()); ++i) {
+        request.sources[i].revision = commits[i];
+    }
+    return request;
+}
+
 std::string SlurmLayout::task_script(const std::vector<std::string>& arguments) const {
-    return fmt::format("cd {} || exit\nexport {}={}\nexec {} {}\n",
+    return fmt::format("cd {} || exit\nexport {}={} {}={}\nexec {} {}\n",
                        quote_word(std::filesystem::current_path().string()), slurm_task_variable,
-                       quote_word(fmt::format("{} {} {}", fingerprint, most_tasks, stem)),
-                       quote_word(std::filesystem::read_symlink("/proc/self/exe").string()), quote_words(arguments));
+                       quote_word(fmt::format("{} {} {}", fingerprint, most_tasks, stem)), slurm_revisions_variable,
+                       quote_word(revisions), quote_word(std::filesystem::read_symlink("/proc/self/exe").string()),
+                       quote_words(arguments));
 }
 
 std::optional<SlurmTask> SlurmTask::take_from_environment() {
@@ -44,6 +63,9 @@ std::optional<SlurmTask> SlurmTask::take_from_environment() {
     if (!std::getline(words.ignore(), task.layout.stem, '\0') || task.layout.most_tasks == 0) {
         throw Error(fmt::format("{} is for pmubench's own use; unset it", slurm_task_variable));
     }
+    const char* revisions = std::getenv(slurm_revisions_variable);
+    task.layout.revisions = revisions != nullptr ? revisions : "";
+    ::unsetenv(slurm_revisions_variable);
     ::unsetenv(slurm_task_variable);
     return task;
 }

@@ -10,7 +10,10 @@ struct SlurmLayout {
     std::string stem; // an absolute path that every node can reach
     std::string fingerprint;
     std::size_t most_tasks = 1;
+    std::string revisions; // each source's commit and a comma, since a branch may move while the job waits
 
+    static std::string revisions_of(const PlannedRequest& request);
+    Request with_its_revisions(Request request) const;
     std::string folder() const { return stem + ".slurm"; }
     std::size_t task_of(const SuiteJob& job) const { return job.group % most_tasks + 1; }
     // A shell script that runs this pmubench as a task, in the present directory.

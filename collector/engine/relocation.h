@@ -1,0 +1,27 @@
+#pragma once
+
+#include "collector/suite/suite.h"
+
+#include <filesystem>
+#include <set>
+
+namespace pmubench {
+
+// The same side in a checkout: its folder, and every path into the user's tree that its texts or our environment hold.
+SuiteSide relocated(SuiteSide side, const std::filesystem::path& top, const std::filesystem::path& tree);
+
+// The words of a text that could be paths, as in "cc -Iinclude main.c >log".
+std::set<std::string> path_words(std::string_view text);
+
+// Where those words lead, as absolute paths that need not exist.
+struct NamedPaths {
+    explicit NamedPaths(const SuiteSide& side);
+
+    std::set<std::filesystem::path> by_build;
+    std::set<std::filesystem::path> by_run; // the command, its input, its expected output, the hooks and `env`
+};
+
+// Without links and dots, whether or not it exists.
+std::filesystem::path real_folder_of(const SuiteSide& side);
+
+} // namespace pmubench
