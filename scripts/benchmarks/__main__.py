@@ -12,7 +12,7 @@ from .harness import Bench
 
 def main() -> None:
     names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])
-             if module.name not in ("__main__", "harness")]
+             if module.name not in ("__main__", "harness", "repository")]
     parser = argparse.ArgumentParser(prog="scripts/bench",
                                      epilog="PMUBENCH_BUILD names a build folder to use as it is.")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, to check that the benchmarks work")
