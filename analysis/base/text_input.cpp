@@ -135,6 +135,7 @@ bool TextInput::next_line(std::string_view& line) {
             return false;
         } else {
             end = text_.size();
+            line_lacks_end_ = true;
         }
     }
     line = plain_line(std::string_view(text_).substr(position_, end - position_), plain_);

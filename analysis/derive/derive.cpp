@@ -102,7 +102,7 @@ struct Doubt {
     void report(std::vector<Note>& notes, NoteCode code, const std::string& metric) const {
         if (count > 0) {
             const std::string where = count > 1 ? fmt::format(" ({} and {} more)", first->key.title(), count - 1) : "";
-            notes.push_back({code, detail + where, count == 1 ? first->key.benchmark : "", metric});
+            notes.push_back(note_on(count == 1 ? first->key : SeriesKey{}, code, detail + where, metric));
         }
     }
 };

@@ -139,7 +139,12 @@ DerivedColumn derive_column(Formula& formula, const std::vector<const Column*>& 
         return !input->reported && input->size() == inputs.front()->size();
     };
     if (!std::all_of(inputs.begin(), inputs.end(), has_same_runs)) {
-        return derive_from_summaries(formula, condense_inputs(inputs));
+        DerivedColumn derived = derive_from_summaries(formula, condense_inputs(inputs));
+        const auto is_one_run = [](const Column* in) { return in->reported && in->reported->standard_error; };
+        if (derived.column.reported && std::ranges::any_of(inputs, is_one_run)) {
+            derived.column.reported->standard_error = derived.column.reported->stddev;
+        }
+        return derived;
     }
     const bool multiplexed = std::any_of(inputs.begin(), inputs.end(), is_multiplexed_input);
     DerivedRuns runs = derive_runs(formula, inputs, multiplexed);

@@ -8,6 +8,7 @@
 #include "analysis/stats/merge.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fmt/core.h>
 #include <set>
@@ -38,6 +39,18 @@ const InputFormat& format_named(const std::string& name) {
         fmt::format("unknown input format {}; the formats are {}", excerpt(name), join(input_format_names(), ", ")));
 }
 
+constexpr std::array<std::pair<const char*, const char*>, 9> unread_formats{{
+    {"the JSON of pytest-benchmark", R"re("machine_info"\s*:|"fullname"\s*:)re"},
+    {"the JSON of JMH", R"re("jmhVersion"\s*:|"primaryMetric"\s*:)re"},
+    {"the output of cargo bench", R"re(\.\.\. bench: )re"},
+    {"the JSON of criterion", R"re("point_estimate"\s*:)re"},
+    {"the XML of Catch2", R"re(<Catch2?(TestRun)? )re"},
+    {"an LNT report", R"re("format_version"\s*:|"Tests"\s*:)re"},
+    {"the output of go test -json", R"re("Action"\s*:\s*"[a-z]+")re"},
+    {"Google Benchmark's output for people or its CSV", R"re(Time +CPU +Iterations|name,iterations,real_time)re"},
+    {"hyperfine's output for people or its CSV", R"re(Time \(mean |command,mean,stddev)re"},
+}};
+
 // Says what the file seems to be, where that tells the user what to do.
 std::string explain_unrecognised(std::string_view start) {
     static const Pattern report(R"re("report"\s*:\s*"[a-z]+")re");
@@ -54,6 +67,12 @@ std::string explain_unrecognised(std::string_view start) {
     if (start.find('\0') != std::string_view::npos) {
         return "no results were recognised: it is not text, or is UTF-16 without a byte-order mark; unpack it or "
                "save it as UTF-8 text";
+    }
+    for (const auto& [format, sign] : unread_formats) {
+        if (Pattern(sign).found_in(start)) {
+            return fmt::format("this looks like {}, a format that pmubench does not read; the formats are {}", format,
+                               join(input_format_names(), ", "));
+        }
     }
     if (table.found_in(start)) {
         return "no results were recognised; a plain table needs the columns benchmark, metric and value";

@@ -2,6 +2,7 @@
 
 #include "analysis/base/enum_names.h"
 
+#include <cfloat>
 #include <cmath>
 
 namespace pmubench {
@@ -49,11 +50,17 @@ Reading Reading::absent(Missing why) {
     return {.missing = why};
 }
 
+double scaled_count(double raw, double factor) {
+    const double scaled = raw * factor;
+    const double whole = std::round(scaled);
+    return std::abs(scaled - whole) <= 4 * DBL_EPSILON * whole ? whole : scaled;
+}
+
 double Reading::value() const {
     if (running_ns == 0 || running_ns >= enabled_ns) {
         return raw;
     }
-    return raw * (static_cast<double>(enabled_ns) / static_cast<double>(running_ns));
+    return scaled_count(raw, static_cast<double>(enabled_ns) / static_cast<double>(running_ns));
 }
 
 double Reading::multiplex() const {

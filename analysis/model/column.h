@@ -19,6 +19,9 @@ std::string_view name_of(State state);
 std::optional<Missing> parse_missing(std::string_view name);
 std::optional<State> parse_state(std::string_view name);
 
+// Their product, which is whole if only rounding errors keep it from that.
+double scaled_count(double raw, double factor);
+
 // One metric in one run: a value, or the reason why there is none.
 struct Reading {
     double raw = 0;

@@ -99,7 +99,7 @@ Dimension dimension_of(std::string_view name, std::string_view unit) {
     if (stated == Dimension::time || stated == Dimension::rate || unit == units::state) {
         return stated;
     }
-    const Dimension named = dimension_of(plain_name(name));
+    const Dimension named = name.size() > 1 ? dimension_of(plain_name(name)) : Dimension::unknown;
     return stated == Dimension::unknown || named == Dimension::rate ? named : stated;
 }
 
@@ -170,8 +170,9 @@ bool can_be_negative(std::string_view name, const MetricInfo& info) {
     if (find_known_metric(name) != nullptr || find_standard_ratio(plain_name(name)) != nullptr) {
         return false;
     }
-    return dimension_of(name, info.unit) == Dimension::unknown || info.better == Better::neither ||
-           names_difference(name);
+    const bool is_amount = dimension_of(name, info.unit) != Dimension::unknown || info.drifts || info.never_zero ||
+                           spelling_has(name, {"miss", "fault", "alloc", "retired", "instructions"});
+    return !is_amount || info.better == Better::neither || names_difference(name);
 }
 
 } // namespace pmubench

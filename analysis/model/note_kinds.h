@@ -33,6 +33,7 @@ inline constexpr auto note_kinds = std::to_array<NoteKind>({
     {"cpu-differs"},
     {"cpu-time-incomplete", Undermines::usage},
     {"creep"},
+    {"cut-short", Undermines::one_sided},
     {"direction-assumed"},
     {"empty-shard"},
     {"event-mismatch"},

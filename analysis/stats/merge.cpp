@@ -53,6 +53,20 @@ Reported pool_summaries(const Statistics& a, const Statistics& b) {
     return pooled;
 }
 
+// Only where a part says that its mean is less sure than its number of runs implies.
+std::optional<double> pool_standard_errors(const Column& one, const Statistics& a, const Column& other,
+                                           const Statistics& b) {
+    const auto stated = [](const Column& column) { return column.reported ? column.reported->standard_error : std::nullopt; };
+    if (!a.n || !b.n || (!stated(one) && !stated(other))) {
+        return std::nullopt;
+    }
+    const auto error_of_sum = [&](const Column& column, const Statistics& figures) {
+        const auto runs = static_cast<double>(figures.n.value_or(1));
+        return runs * stated(column).value_or(figures.stddev.value_or(0) / std::sqrt(runs));
+    };
+    return std::hypot(error_of_sum(one, a), error_of_sum(other, b)) / static_cast<double>(*a.n + *b.n);
+}
+
 void pad_column(Column& column, std::size_t runs) {
     while (!column.reported && !is_build_metric(column) && column.size() < runs) {
         column.add(Reading::absent(Missing::not_counted));
@@ -73,8 +87,10 @@ void pool_column(Column& into, const Column& more, std::size_t earlier_runs) {
     if (!earlier.mean) {
         into = more;
     } else if (later.mean) {
+        const std::optional<double> error = pool_standard_errors(into, earlier, more, later);
         into = Column(more.metric);
         into.reported = pool_summaries(earlier, later);
+        into.reported->standard_error = error;
     }
 }
 
@@ -173,8 +189,14 @@ std::vector<Note> keep_machines_apart(std::vector<Result>& parts) {
     notes.push_back({"mixed-machines", "the results come from different kinds of machine, so their runs are not "
                                        "pooled; the label 'machine' tells them apart"});
     for (Result& part : parts) {
+        const std::string& machine = cpus_differ ? part.context.cpu : part.context.machine;
         for (Series& series : part.series) {
-            series.key.labels.emplace(labels::machine, cpus_differ ? part.context.cpu : part.context.machine);
+            series.key.labels.emplace(labels::machine, machine);
+        }
+        for (Note& note : part.notes) {
+            if (note.code.undermines() != Undermines::nothing && !note.benchmark.empty()) {
+                note.labels.emplace(labels::machine, machine);
+            }
         }
     }
     return notes;
@@ -208,12 +230,12 @@ Result merge(std::vector<Result> parts) {
     Result merged{.context = parts.front().context, .notes = keep_machines_apart(parts)};
     std::map<SeriesKey, std::size_t> places;
     std::vector<const Context*> origins; // of each merged series
-    std::set<std::tuple<std::string, std::string, std::string, std::string>> noted;
+    std::set<std::tuple<std::string, std::string, std::string, std::string, Labels>> noted;
     for (Result& part : parts) {
         fill_in_context(merged.context, part.context);
         adopt_descriptions(merged, part);
         for (Note& note : part.notes) {
-            if (noted.emplace(note.code.text(), note.message, note.benchmark, note.metric).second) {
+            if (noted.emplace(note.code.text(), note.message, note.benchmark, note.metric, note.labels).second) {
                 merged.notes.push_back(std::move(note));
             }
         }

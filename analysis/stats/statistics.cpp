@@ -30,10 +30,11 @@ Statistics condense_reported(const Reported& reported) {
                           .min = reported.min,
                           .max = reported.max,
                           .multiplex = reported.multiplex};
-    if (reported.n && reported.stddev) {
+    if (reported.standard_error) {
+        const std::size_t runs = reported.n.value_or(assumed_runs);
+        set_interval(statistics, reported.mean, *reported.standard_error * std::sqrt(runs), runs);
+    } else if (reported.n && reported.stddev) {
         set_interval(statistics, reported.mean, *reported.stddev, *reported.n);
-    } else if (reported.standard_error) {
-        set_interval(statistics, reported.mean, *reported.standard_error * std::sqrt(assumed_runs), assumed_runs);
     }
     return statistics;
 }
@@ -77,7 +78,7 @@ void pool_multiplexed(Statistics& statistics, const std::vector<Reading>& readin
         running += static_cast<double>(reading.running_ns);
         enabled += static_cast<double>(reading.enabled_ns);
     }
-    const double mean = count * (enabled / running) / static_cast<double>(readings.size());
+    const double mean = scaled_count(count, enabled / running / static_cast<double>(readings.size()));
     statistics.mean = mean;
     statistics.multiplex = std::min(running / enabled, 1.0);
 

@@ -89,6 +89,11 @@ std::string parameter_label(std::string_view name) {
     return fmt::format("{}{}", is_reserved_label(name) ? "parameter-" : "", name);
 }
 
+Note cut_short_note(const SeriesKey& key, std::string_view sign) {
+    return note_on(key, "cut-short",
+                   fmt::format("{}, so the file may be cut short; give it whole, just as it was written", sign));
+}
+
 MetricInfo gated_time(std::string_view name) {
     MetricInfo info = describe_metric(name, units::seconds);
     info.gated = true;

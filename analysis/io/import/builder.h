@@ -42,6 +42,9 @@ std::vector<Result> as_one_result(std::vector<Result> parts);
 // The label for another tool's parameter, which must not pass for one of pmubench's own, such as `function`.
 std::string parameter_label(std::string_view name);
 
+// For a file that shows this sign of having lost its end. An empty key stands for all benchmarks.
+Note cut_short_note(const SeriesKey& key, std::string_view sign);
+
 // A time that the format exists to report, and which is therefore gated.
 MetricInfo gated_time(std::string_view name);
 

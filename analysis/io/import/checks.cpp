@@ -1,6 +1,7 @@
 #include "analysis/io/import/checks.h"
 
 #include "analysis/base/text_input.h"
+#include "analysis/model/metric_traits.h"
 
 #include <algorithm>
 #include <cmath>
@@ -27,8 +28,13 @@ const char* fault_of_imported(const Column& column, const MetricInfo& info) {
     if (column.reported && !is_sound_summary(*column.reported)) {
         return "has a negative spread, or a figure that is too large";
     }
+    double least = 0;
+    if (const Reported* summary = column.reported ? &*column.reported : nullptr) {
+        least = std::min({summary->mean, summary->median.value_or(0), summary->min.value_or(0)});
+    }
     for (std::size_t run = 0; run < column.size(); ++run) {
         const double value = column[run].value();
+        least = std::min(least, value);
         if (!std::isfinite(value)) {
             return "has a value that is too large";
         }
@@ -36,7 +42,7 @@ const char* fault_of_imported(const Column& column, const MetricInfo& info) {
             return no_state;
         }
     }
-    return nullptr;
+    return least < 0 && !can_be_negative(column.metric, info) ? "has a negative value, which it cannot have" : nullptr;
 }
 
 } // namespace

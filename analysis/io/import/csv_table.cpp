@@ -154,6 +154,7 @@ bool CsvTable::read_row(Row& row) {
             throw Error::at(input_.name(), row.line, "a quote is opened and never closed");
         }
     }
+    row.lacks_end = input_.line_lacks_end() && !line.ends_with('"') && !line.ends_with(' ');
     return true;
 }
 

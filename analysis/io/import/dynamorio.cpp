@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <fmt/core.h>
+#include <utility>
 
 namespace pmubench {
 namespace {
@@ -107,8 +108,8 @@ class DynamorioReader {
     }
 
     Reading reading_of(std::optional<double> value, std::string_view text, double scale) const {
-        if (!value) {
-            throw input_.error(fmt::format("{} is not a number", excerpt(text)));
+        if (!value || (*value < 0 && *value != -1)) {
+            throw input_.error(fmt::format("{} is {}", excerpt(text), value ? "negative" : "not a number"));
         }
         return *value == -1 ? Reading::absent(Missing::not_counted) : Reading::of(*value * scale);
     }
@@ -128,6 +129,10 @@ class DynamorioReader {
                                   reading_of(parse_ungrouped_number(text), text, dynamorio_fields[i].scale));
         }
         add_counters(rest, readings);
+        const auto width = static_cast<std::size_t>(cells[0].end() - cells[2].begin());
+        if (const std::size_t before = std::exchange(row_width_, width); input_.line_lacks_end() && width < before) {
+            builder_.result.notes.push_back(cut_short_note(series.key, "the last row is short and has no line end"));
+        }
         builder_.add_run(series, readings);
     }
 
@@ -155,6 +160,7 @@ class DynamorioReader {
     TextInput& input_;
     ResultBuilder builder_;
     std::vector<std::string> counters_;
+    std::size_t row_width_ = SIZE_MAX; // of the figures in the row before
     const Pattern row_{R"(^(.+?)\s+(-?\d+) */ *(-?\d+)\s+(-?\d+)\s+(-?\d+) */ *(-?\d+)\s+(-?\d+) */ *(-?\d+))"
                        R"(\s+(-?[\d.,]+)((?:\s.*)?)$)"};
     const Pattern row_start_{R"(^\S*/\d+(\s|$)|\d +/ +\d.*\d +/ +\d)"};

@@ -1,13 +1,15 @@
 // The text that go test -bench prints, as https://go.dev/design/14313-benchmark-format defines it.
-#include "analysis/base/file.h"
 #include "analysis/base/text.h"
 #include "analysis/io/import/builder.h"
 #include "analysis/io/import/formats.h"
+#include "analysis/io/import/go_endings.h"
+#include "analysis/io/import/go_names.h"
 
 #include <algorithm>
 #include <array>
 #include <fmt/core.h>
 #include <set>
+#include <utility>
 
 namespace pmubench {
 namespace {
@@ -32,11 +34,27 @@ bool starts_with_go_measurement(std::string_view text) {
     return is_digits(take_word(text)) && parse_go_value(take_word(text)) && !take_word(text).empty();
 }
 
+// Other tools than go test go on in lower case, but so does a sentence; only a result tells the two apart.
+bool is_go_result_line(std::string_view line) {
+    const std::string_view name = take_word(line);
+    return name.starts_with(go_name_prefix) && !name.ends_with(':') && name != "Benchmarking" && name != "Benchmarks" &&
+           name != "Benchmarked" && starts_with_go_measurement(line);
+}
+
 bool is_go_benchmark_line(std::string_view line, std::string_view) {
     std::string_view rest = line;
-    const std::string_view first = take_word(rest);
-    return first == "goos:" || (is_go_benchmark_name(first) && starts_with_go_measurement(rest)) ||
-           line.starts_with("--- FAIL: Benchmark");
+    return take_word(rest) == "goos:" || is_go_result_line(line) || line.starts_with("--- FAIL: Benchmark") ||
+           (line.starts_with("FAIL\t") && line.find(" failed]") != std::string_view::npos);
+}
+
+// A unit is also its metric's name. It is a time if it ends with one before any slash, as `build-ns/op` and `p99-ms` do.
+UnitScale go_unit_scale(std::string_view unit) {
+    const std::string_view amount = unit.substr(0, unit.find('/'));
+    const std::string_view last = amount.substr(amount.rfind('-') + 1);
+    if (last == "ns" || last == "us" || last == "\u00b5s" || last == "ms" || last == "sec" || last == "s") {
+        return unit_scale(last);
+    }
+    return {std::string(unit == "B/op" ? units::bytes : unit == "allocs/op" ? units::count : unit)};
 }
 
 class GoBenchmarkReader {
@@ -47,33 +65,70 @@ class GoBenchmarkReader {
         for (std::string_view line; input_.next_line(line);) {
             read_line(line);
         }
-        keep_only_telling_labels();
-        return builder_.finish();
+        end_package(endings_.end());
+        return with_final_keys().finish();
     }
 
   private:
+    struct Unit {
+        std::string metric;
+        UnitScale scale;
+        MetricInfo* info;
+    };
+    struct Failed {
+        SeriesKey key; // without a benchmark for the package as a whole
+        std::string cause;
+    };
+
     void read_line(std::string_view line) {
-        constexpr std::string_view failure = "--- FAIL: ";
+        constexpr std::string_view failure = "--- FAIL: Benchmark";
         std::string_view rest = line;
         const std::string_view first = take_word(rest);
         if (const std::size_t at = line.find(failure); at != std::string_view::npos) {
-            rest = line.substr(at + failure.size());
-            read_failure(take_word(rest), first);
-        } else if (is_go_benchmark_name(first)) {
-            pending_name_ = first;
-            if (std::string_view words = rest; is_digits(take_word(words))) {
-                read_measurement(rest);
-            } else if (trim(rest).ends_with("/op")) {
-                throw input_.error("the benchmark's name is not followed by its number of iterations");
+            rest = line.substr(at + failure.size() - go_name_prefix.size());
+            if (is_go_benchmark_name(first)) {
+                endings_.announce(first, true);
             }
-        } else if (!pending_name_.empty() && line.find("/op") != std::string_view::npos &&
-                   starts_with_go_measurement(line)) {
-            read_measurement(line); // the benchmark printed something after its name
+            endings_.see_failure(take_word(rest));
+        } else if (line.find("--- SKIP: Benchmark") != std::string_view::npos) {
+            endings_.see_skip();
+        } else if (is_go_benchmark_name(first) || is_go_result_line(line)) {
+            read_name(first, rest);
+        } else if (!last_name_.empty() && starts_with_go_measurement(line) &&
+                   (line.find("/op") != std::string_view::npos ||
+                    (endings_.is_timing() && line.find('\t') != std::string_view::npos))) {
+            read_measurement(std::string(last_name_), line); // the benchmark printed something after its name
         } else if (first == "Unit") {
             read_unit(rest);
-        } else if (first.ends_with(':') && line[0] >= 'a' && line[0] <= 'z' && first == lower_case(first)) {
-            read_setting(parameter_label(first.substr(0, first.size() - 1)), trim(rest));
+        } else if (first == "goos:" || first == "pkg:") {
+            end_package(endings_.see_header());
+            read_setting(first.substr(0, first.size() - 1), trim(rest));
+        } else {
+            end_package(endings_.see_text(line));
+            if (!endings_.is_crashing() && first.ends_with(':') && line[0] >= 'a' && line[0] <= 'z' &&
+                first == lower_case(first)) {
+                read_setting(parameter_label(first.substr(0, first.size() - 1)), trim(rest));
+            }
         }
+    }
+
+    // Go pads a name and puts a tab after it when it starts the timing.
+    void read_name(std::string_view name, std::string_view rest) {
+        if (std::string_view words = rest; is_digits(take_word(words))) {
+            read_measurement(name, rest);
+            return;
+        }
+        if (trim(rest).ends_with("/op")) {
+            throw input_.error("the benchmark's name is not followed by its number of iterations");
+        }
+        last_name_ = endings_.is_timing() && rest.find('\t') == std::string_view::npos ? last_name_ : name;
+        const std::size_t after_padding = rest.find_first_not_of(' ');
+        const bool timed = (after_padding != std::string_view::npos && rest[after_padding] == '\t') ||
+                           (name.find('/') == std::string_view::npos && is_digits(name.substr(name.rfind('-') + 1)));
+        if (timed || trim(rest).empty()) {
+            endings_.announce(name, timed);
+        }
+        end_package(endings_.see_text(rest));
     }
 
     void read_setting(std::string_view key, std::string_view value) {
@@ -85,18 +140,14 @@ class GoBenchmarkReader {
         }
     }
 
-    static std::string metric_of(std::string_view unit) {
-        return unit == "ns/op" || unit == "sec/op" ? metrics::wall_time : std::string(unit);
-    }
-
-    MetricInfo& info_of(std::string_view unit) {
-        const std::string metric = metric_of(unit);
-        const auto [entry, added] = builder_.result.metrics.try_emplace(metric);
-        if (added) {
-            const bool is_known = metric != unit || unit == "allocs/op";
-            entry->second = harness_figure(metric, is_known ? "" : unit == "B/op" ? units::bytes : unit);
+    const Unit& unit_named(std::string_view unit) {
+        if (const auto known = units_.find(unit); known != units_.end()) {
+            return known->second;
         }
-        return entry->second;
+        const std::string metric(unit == "ns/op" || unit == "sec/op" ? metrics::wall_time : unit);
+        const UnitScale scale = go_unit_scale(unit);
+        MetricInfo& info = builder_.result.metrics.emplace(metric, harness_figure(metric, scale.unit)).first->second;
+        return units_.emplace(unit, Unit{metric, scale, &info}).first->second;
     }
 
     // "Unit text-bytes assume=exact better=lower"
@@ -104,64 +155,73 @@ class GoBenchmarkReader {
         const std::string_view unit = take_word(rest);
         for (std::string_view word; !(word = take_word(rest)).empty();) {
             if (word == "assume=exact") {
-                info_of(unit).exact = true;
+                unit_named(unit).info->exact = true;
             } else if (word == "better=higher" || word == "better=lower") {
-                info_of(unit).better = word == "better=higher" ? Better::higher : Better::lower;
-                info_of(unit).direction_assumed = false;
+                unit_named(unit).info->better = word == "better=higher" ? Better::higher : Better::lower;
+                unit_named(unit).info->direction_assumed = false;
             }
         }
     }
 
-    Series& series_of(std::string_view name) {
-        name.remove_prefix(name == go_name_prefix ? 0 : go_name_prefix.size());
-        SeriesKey key{std::string(name), settings_};
-        if (const std::size_t dash = name.rfind('-');
-            dash != std::string_view::npos && dash > 0 && is_digits(name.substr(dash + 1))) {
-            key.benchmark.resize(dash);
-            key.labels["procs"] = last_procs_ = name.substr(dash + 1);
-        }
-        return builder_.series(key);
+    SeriesKey key_of(std::string_view name) const {
+        return {std::string(name.substr(name.size() > go_name_prefix.size() ? go_name_prefix.size() : 0)), settings_};
     }
 
-    void read_measurement(std::string_view rest) {
-        take_word(rest);
+    bool is_start_of_unit(std::string_view text) const {
+        const auto is_longer = [&](std::string_view unit) { return unit != text && unit.starts_with(text); };
+        return !units_.contains(text) &&
+               (std::ranges::any_of(std::array{"ns/op", "B/op", "allocs/op", "MB/s"}, is_longer) ||
+                std::ranges::any_of(units_, [&](const auto& known) { return is_longer(known.first); }));
+    }
+
+    void read_measurement(std::string_view name, std::string_view rest) {
+        const bool skipped = parse_number(take_word(rest)) == 0.0;
         RunReadings readings;
-        do {
+        while (!trim(rest).empty() || (readings.empty() && !skipped)) {
             const std::string_view text = take_word(rest);
-            const std::string_view unit = take_word(rest);
+            const std::string_view spelling = take_word(rest);
             auto reading = parse_go_value(text);
-            if (!reading || unit.empty() || parse_number(unit)) {
+            if (!reading || spelling.empty() || parse_number(spelling)) {
                 throw input_.error(fmt::format("expected a value and its unit, but found {}", excerpt(text)));
             }
-            reading->raw /= unit == "ns/op" ? 1e9 : 1;
-            info_of(unit);
-            readings.emplace_back(metric_of(unit), *reading);
-        } while (!trim(rest).empty());
-        builder_.add_run(series_of(std::exchange(pending_name_, "")), readings);
+            if (rest.empty() && input_.line_lacks_end() && is_start_of_unit(spelling)) {
+                throw input_.error("the line is cut short");
+            }
+            const Unit& unit = unit_named(spelling);
+            if (reading->raw < 0 && !can_be_negative(unit.metric, *unit.info)) {
+                throw input_.error(fmt::format("{} is negative, which {} cannot be", text, excerpt(spelling)));
+            }
+            reading->raw = unit.scale.apply(reading->raw);
+            readings.emplace_back(unit.metric, skipped ? Reading::absent(Missing::not_counted) : *reading);
+        }
+        endings_.see_result(name);
+        last_name_.clear();
+        builder_.add_run(builder_.series(key_of(name)), readings);
     }
 
-    // A failure in the first iteration is reported without the -procs ending.
-    void read_failure(std::string_view name, std::string_view first_word) {
-        if (!is_go_benchmark_name(name)) {
+    void end_package(const std::optional<GoEndings::Ending>& ending) {
+        if (!ending) {
             return;
         }
-        std::string full(is_go_benchmark_name(first_word) ? first_word : name);
-        if (!last_procs_.empty() && !is_digits(std::string_view(full).substr(full.rfind('-') + 1))) {
-            full += '-' + last_procs_;
+        for (const GoEndings::Failed& failed : ending->failures) {
+            SeriesKey key = key_of(failed.name);
+            if (!ending->has_results && !ending->package.empty()) { // then no header has named it
+                key.labels["pkg"] = ending->package;
+            }
+            failures_.push_back({std::move(key), failed.cause});
         }
-        builder_.add_failed_run(series_of(full), "failed");
-        pending_name_.clear();
+        if (ending->cut_short) {
+            add_once(builder_.result.notes, cut_short_note({}, "the output of go test has no PASS or FAIL at its end"));
+        }
     }
 
     // A setting stays a label only if it tells benchmarks of one name apart; else it describes the whole file.
-    void keep_only_telling_labels() {
+    std::set<std::string, std::less<>> telling_labels() const {
         std::set<std::string, std::less<>> telling = {"pkg", "procs"};
-        std::map<std::array<std::string, 3>, const Labels*> first_of_name;
+        std::map<std::array<std::string, 2>, const Labels*> first_of_name;
         for (const Series& series : builder_.result.series) {
             const Labels& own = series.key.labels;
-            const Labels& first =
-                *first_of_name.insert({{series.key.benchmark, value_of(own, "pkg"), value_of(own, "procs")}, &own})
-                     .first->second;
+            const Labels& first = *first_of_name.insert({{series.key.benchmark, value_of(own, "pkg")}, &own}).first->second;
             std::vector<Labels::value_type> differences;
             std::set_symmetric_difference(own.begin(), own.end(), first.begin(), first.end(),
                                           std::back_inserter(differences));
@@ -169,24 +229,58 @@ class GoBenchmarkReader {
                 telling.insert(difference.first);
             }
         }
-        Context& context = builder_.result.context;
-        for (Series& series : builder_.result.series) {
-            std::erase_if(series.key.labels, [&](const auto& label) {
-                const bool describes_file = !telling.contains(label.first);
-                if (describes_file) {
-                    context.details.insert(label);
-                }
-                return describes_file;
-            });
+        return telling;
+    }
+
+    // Only the whole file shows what a name's ending means, and which settings matter.
+    ResultBuilder with_final_keys() {
+        std::map<std::string, GoNames> packages;
+        GoNames all;
+        for (const Series& series : builder_.result.series) {
+            packages[value_of(series.key.labels, "pkg")].add(series.key.benchmark);
+            all.add(series.key.benchmark);
         }
+        all.settle();
+        for (auto& package : packages) {
+            package.second.settle();
+        }
+        ResultBuilder named;
+        Context& context = named.result.context;
+        const auto telling = telling_labels();
+        const auto names_for = [&](SeriesKey& key) -> const GoNames& {
+            context.details.insert(key.labels.begin(), key.labels.end());
+            std::erase_if(key.labels, [&](const auto& label) { return !telling.contains(label.first); });
+            const auto own = packages.find(value_of(key.labels, "pkg"));
+            return own == packages.end() ? all : own->second;
+        };
+        for (Series& series : builder_.result.series) {
+            names_for(series.key).split(series.key);
+            named.series(series.key).columns = std::move(series.columns);
+        }
+        for (auto& [key, cause] : failures_) {
+            const GoNames& names = names_for(key);
+            if (key.benchmark.empty()) {
+                key.benchmark = "go test";
+            } else {
+                names.split_failed(key);
+            }
+            named.add_failed_run(named.series(key), cause);
+        }
+        std::erase_if(context.details, [&](const auto& label) { return telling.contains(label.first); });
         context.machine = context.cpu = value_of(context.details, "cpu");
         context.commit = value_of(context.details, "commit");
+        named.result.metrics = std::move(builder_.result.metrics);
+        named.result.notes = std::move(builder_.result.notes);
+        return named;
     }
 
     TextInput& input_;
-    ResultBuilder builder_;
+    ResultBuilder builder_; // by the names as they are printed
+    GoEndings endings_;
     Labels settings_;
-    std::string pending_name_, last_procs_;
+    std::string last_name_; // that has no result yet
+    std::map<std::string, Unit, std::less<>> units_;
+    std::vector<Failed> failures_;
 };
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "analysis/io/import/json_documents.h"
 
 #include <algorithm>
+#include <array>
 #include <fmt/core.h>
 #include <set>
 
@@ -137,6 +138,11 @@ class GoogleBenchmarkReader {
                 builder_.describe(metric, describe_google_counter(metric));
             }
         }
+        if (row.iterations == 0.0) {
+            for (auto& reading : readings) {
+                reading.second = Reading::absent(Missing::not_counted);
+            }
+        }
         Series& series = builder_.series({row.name});
         if (row.aggregate.empty()) {
             builder_.add_run(series, readings);
@@ -192,6 +198,13 @@ class GoogleBenchmarkReader {
 
 constexpr JsonShape google_benchmark_shape{"benchmarks", "name"};
 
+// Other harnesses have a list of benchmarks with names too.
+bool starts_google_benchmark(std::string_view, std::string_view ahead) {
+    return google_benchmark_shape.starts(ahead) &&
+           std::ranges::any_of(std::array{"real_time", "cpu_time", "run_type", "error_occurred", "skipped"},
+                               [&](const char* key) { return JsonShape{"benchmarks", key}.starts(ahead); });
+}
+
 std::vector<Result> read_google_benchmark(TextInput& input, const ReadOptions&) {
     std::vector<Result> parts;
     read_json_documents(input, google_benchmark_shape,
@@ -203,7 +216,7 @@ std::vector<Result> read_google_benchmark(TextInput& input, const ReadOptions&) 
 
 InputFormat google_benchmark_format() {
     return {sources::google_benchmark,
-            [](std::string_view, std::string_view ahead) { return google_benchmark_shape.starts(ahead); },
+            starts_google_benchmark,
             read_google_benchmark};
 }
 

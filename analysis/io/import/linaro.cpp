@@ -186,6 +186,10 @@ class LinaroReader {
         if (!values[0] && !values[1] && !percent) {
             return;
         }
+        if (table_.ends_within(metric.side[0]) || table_.ends_within(metric.side[1])) {
+            builder_.result.notes.push_back(
+                cut_short_note({std::string(table_.cell(benchmark_))}, "the last value has no line end"));
+        }
         builder_.describe(metric.name, describe_linaro_metric(metric.name));
         for (std::size_t i = 0; i < sides.size(); ++i) {
             // What was built but failed to run still has a size.

@@ -12,6 +12,8 @@ namespace pmubench {
 namespace {
 
 constexpr JsonShape lit_shape{"tests", "code"};
+// Google Benchmark's time for one iteration, which lit copies without its unit.
+constexpr std::string_view lit_micro_time = "micro-time";
 
 // "test-suite :: SingleSource/a.test" is SingleSource/a, as in the suite's older logs.
 std::string lit_program_name(std::string_view name) {
@@ -27,12 +29,15 @@ std::string lit_program_name(std::string_view name) {
 struct LitTest {
     std::string name, code, hash;
     RunReadings readings;
+    std::optional<double> elapsed;
 
     void read_field(std::string_view key, const JsonValue& value) {
         if (key == "name") {
             name = lit_program_name(value.text());
         } else if (key == "code") {
             code = lower_case(trim(value.text()));
+        } else if (key == "elapsed" && !value.is_null()) {
+            elapsed = value.type() == JsonValue::Type::string ? parse_number(value.text()) : value.number();
         } else if (key == "metrics" && !value.is_null()) {
             value.for_each_field([&](std::string_view metric, const JsonValue& field) { read_metric(metric, field); });
         }
@@ -52,6 +57,19 @@ struct LitTest {
         }
     }
 
+    void settle_times() {
+        bool has_time = code == "nochange";
+        for (auto& [metric, reading] : readings) {
+            has_time = has_time || metric.ends_with("-time") || metric == "MicroBenchmarks";
+            if (metric == "exec-time" && name.find(".test:") != std::string::npos) {
+                metric = lit_micro_time;
+            }
+        }
+        if (!has_time && elapsed && state() == State::pass) {
+            readings.emplace_back(metrics::wall_time, Reading::of(*elapsed));
+        }
+    }
+
     std::optional<State> state() const {
         if (code == "pass" || code == "flakypass" || code == "xpass" || code == "nochange") {
             return State::pass;
@@ -66,6 +84,9 @@ struct LitTest {
 MetricInfo describe_lit_metric(std::string_view name) {
     if (name == "compile-time" || name == "link-time" || name == "exec-time") {
         return gated_time(name);
+    }
+    if (name == lit_micro_time) {
+        return {.gated = true, .drifts = true, .never_zero = true, .per_iteration = true, .self_reported = true};
     }
     const bool is_size = name == "size" || name.starts_with("size.");
     MetricInfo info = describe_figure(name, is_size ? units::bytes : "");
@@ -87,12 +108,13 @@ void add_lit_test(const JsonValue& value, ResultBuilder& builder) {
         throw value.error(test.name.empty() ? "a test has no name"
                                             : fmt::format("{} is no result code of lit", excerpt(test.code)));
     }
+    test.settle_times();
     const bool built = test.code != "noexe";
     Series& series = builder.series({test.name});
     series.column(metrics::compile_status).add(Reading::of(built ? State::pass : State::fail));
     series.column(metrics::exec_status).add(Reading::of(*state));
     for (const auto& [metric, reading] : test.readings) {
-        const bool comes_from_run = metric == "exec-time" || metric == "score";
+        const bool comes_from_run = metric == "exec-time" || metric == "score" || metric == lit_micro_time;
         const bool counts = built && (*state == State::pass || !comes_from_run);
         builder.describe(metric, describe_lit_metric(metric));
         builder.column(series, metric).add(counts ? reading : Reading::absent(Missing::failed));

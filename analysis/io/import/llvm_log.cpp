@@ -54,9 +54,9 @@ class LlvmLogReader {
         }
         end_block();
         for (const char* phase : {"compile", "exec"}) {
-            builder_.describe(fmt::format("{}-time", phase), gated_time(fmt::format("{}-time", phase)));
-            builder_.describe(fmt::format("{}-real-time", phase),
-                              describe_metric(fmt::format("{}-real-time", phase), units::seconds));
+            const std::string time = fmt::format("{}-time", phase), real_time = fmt::format("{}-real-time", phase);
+            builder_.describe(time, gated_time(time));
+            builder_.describe(real_time, describe_metric(real_time, units::seconds));
         }
         return builder_.finish();
     }
@@ -120,15 +120,19 @@ class LlvmLogReader {
         return rest;
     }
 
-    Reading parse_seconds(std::string_view rest) const {
+    Reading parse_seconds(std::string_view rest) {
         const std::string_view word = take_word(rest);
         const bool labelled = word == "program" || word == "user" || word == "real";
         const std::string_view text = labelled ? take_word(rest) : word;
         const auto seconds = parse_ungrouped_number(text);
         if (seconds && *seconds >= 0) {
+            // The suite prints four decimals.
+            if (rest.empty() && input_.line_lacks_end() && text.size() - std::min(text.find('.'), text.size()) < 5) {
+                builder_.result.notes.push_back(cut_short_note(key_, "the last time has no line end"));
+            }
             return Reading::of(*seconds);
         }
-        if (labelled && !text.empty() && block_.state == State::pass) {
+        if ((labelled || seconds) && !text.empty() && block_.state == State::pass) {
             throw input_.error(fmt::format("the time {} is not a number of seconds", excerpt(text)));
         }
         return Reading::absent(Missing::undefined);

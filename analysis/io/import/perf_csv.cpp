@@ -41,6 +41,16 @@ class PerfCsvLine {
         return true;
     }
 
+    // Such rows leave the value, unit and event empty.
+    bool has_only_metric() const {
+        for (std::size_t i = 0; i < most_leading_fields && i + 3 < count_; ++i) {
+            if (field(i).empty() && field(i + 1).empty() && field(i + 2).empty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     const char* problem = nullptr;
 
   private:
@@ -138,15 +148,9 @@ class PerfCsvLine {
         return false;
     }
 
-    // Rows with only a derived metric leave the value, unit and event empty.
     bool resembles_row() const {
-        for (std::size_t i = 0; i < most_leading_fields && i + 3 < count_; ++i) {
-            if (field(i).empty() && field(i + 1).empty() && field(i + 2).empty()) {
-                return false;
-            }
-        }
-        return has_named_tail() || is_perf_timestamp(field(0)) ||
-               (count_ > 1 && is_figure(0) && (field(1).empty() || field(1) == "msec"));
+        return !has_only_metric() && (has_named_tail() || is_perf_timestamp(field(0)) ||
+                                      (count_ > 1 && is_figure(0) && (field(1).empty() || field(1) == "msec")));
     }
 
     // The terms of cpu/event=1,umask=2/ may have been split. Returns the field after the event.
@@ -202,6 +206,8 @@ class PerfCsvLine {
         if (field(index).ends_with('%') && is_figure(index)) {
             row.error_percent = take_percentage(index); // where perf's manual puts it
         }
+        row.metric_value = field(index);
+        row.metric_unit = field(index + 1);
         return true;
     }
 
@@ -333,7 +339,13 @@ class PerfCsvReader {
         if (parser_.problem != nullptr || (parsed && rows_have_tail_ && !row.running_percent)) {
             throw Error::at(input_.name(), line_number, parsed ? "the row is cut short" : parser_.problem);
         }
+        const std::string_view start = trim(line).substr(0, 1);
+        if (!parsed && input_.line_lacks_end() && line_number == input_.line_number() && !parser_.has_only_metric() &&
+            (is_digits(start) || start == "<" || start == row_start_)) {
+            throw input_.error("the row is cut short");
+        }
         if (parsed) {
+            row_start_ = start;
             totals_.add(row);
         }
     }
@@ -343,6 +355,7 @@ class PerfCsvReader {
     PerfCsvLine parser_;
     std::optional<char> delimiter_;
     std::string line_before_;
+    std::string row_start_ = "<"; // the first character of the last row
     bool rows_have_tail_ = false;
 };
 

@@ -61,6 +61,8 @@ void read_perf_json_field(const TextInput& input, std::string_view key, std::str
         row.time = number();
     } else if (key == "variance") {
         row.error_percent = parse_ungrouped_number(value); // nan for a mean of 0
+    } else if (key == "metric-value" || key == "metric-unit") {
+        (key == "metric-value" ? row.metric_value : row.metric_unit) = value;
     } else if (key == "cgroup") {
         row.cgroup = value;
     } else if (key == "cpu" || key == "core" || key == "thread" || key == "socket" || key == "die" || key == "node" ||
@@ -77,7 +79,7 @@ std::vector<Result> read_perf_json(TextInput& input, const ReadOptions& options)
             continue;
         }
         if (!is_perf_json_row(line)) {
-            if (line.starts_with("{\"") && !line.ends_with('}')) {
+            if ((line.starts_with("{\"") || input.line_lacks_end()) && !line.ends_with('}')) {
                 throw input.error("the row is cut short");
             }
             if (line.find("\"event\"") != std::string_view::npos &&

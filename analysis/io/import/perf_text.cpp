@@ -99,6 +99,9 @@ class PerfTextReader {
             read_row(line);
             return;
         }
+        if (part_ == Part::intervals && input_.line_lacks_end() && is_digits(line.substr(0, 1))) {
+            throw input_.error("the row is cut short");
+        }
         if (const std::size_t at = line.find(perf_block_header); at != std::string_view::npos) {
             flush_row();
             read_header(std::string(line.substr(at + perf_block_header.size())));
@@ -167,6 +170,9 @@ class PerfTextReader {
         const std::size_t comment = line.find('#');
         std::string_view text = trim(line.substr(0, comment));
         take_perf_prefix(text, row);
+        if (text.empty() && row.time && comment == std::string_view::npos && input_.line_lacks_end()) {
+            throw input_.error("the row is cut short");
+        }
         if (text.empty()) {
             // perf puts an event's percentages after the last line of its comment.
             if (comment != std::string_view::npos && held_ && !held_->error_percent && !held_->running_percent) {
@@ -189,6 +195,10 @@ class PerfTextReader {
         // The row outlives its line.
         held_place_ = row.place;
         held_text_ = text;
+        held_comment_ = comment == std::string_view::npos ? "" : line.substr(comment + 1);
+        std::string_view derived = held_comment_;
+        row.metric_value = take_word(derived);
+        row.metric_unit = take_word(derived);
         row.place = held_place_;
         if (read_counts(held_text_, row)) {
             held_ = row;
@@ -218,7 +228,7 @@ class PerfTextReader {
     }
 
     // A unit stands one space after the count, while an event without a unit stands further off.
-    void read_names(std::string_view words, std::size_t gap, PerfRow& row) const {
+    void read_names(std::string_view words, std::size_t gap, PerfRow& row) {
         std::string_view first = take_word(words);
         std::string_view next = take_word(words);
         if (next.find_first_not_of("([/") == 0 && (gap == 1 || first == "msec" || first == "ns")) {
@@ -230,11 +240,13 @@ class PerfTextReader {
         }
         if (next.size() > 2 && next.starts_with('(') && next.ends_with(')')) {
             row.unit = next.substr(1, next.size() - 2);
+            totals_.see_version_that_prints_means();
             next = take_word(words);
         }
         if (first == "task-clock-msecs") {
             first = "task-clock";
             row.unit = "msec";
+            totals_.see_version_that_prints_means();
         }
         if (is_digits(first) || !words.empty()) {
             throw input_.error("the row has more than a count, a unit, an event and a cgroup");
@@ -269,7 +281,7 @@ class PerfTextReader {
     Part part_ = Part::outside;
     DecimalMark mark_ = DecimalMark::unknown;
     std::optional<PerfRow> held_; // the last row, while its comment may go on
-    std::string held_place_, held_text_;
+    std::string held_place_, held_text_, held_comment_;
 };
 
 } // namespace

@@ -3,10 +3,12 @@
 #include "analysis/base/text.h"
 #include "analysis/base/timestamp.h"
 #include "analysis/io/import/builder.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <set>
 
 namespace pmubench {
 namespace {
@@ -21,6 +23,16 @@ UnitScale perf_unit_scale(std::string_view event, std::string_view unit, bool ha
         return unit_scale("ns");
     }
     return unit_scale(unit.empty() ? units::count : unit);
+}
+
+// "cpu_atom" for cpu_atom/cycles/; empty for an event that names no kind of core.
+std::string_view perf_core_type(std::string_view event) {
+    const std::size_t slash = event.find('/');
+    return slash != event.npos && (event.starts_with("cpu_") || event.starts_with("armv")) ? event.substr(0, slash) : "";
+}
+
+bool is_perf_thread(std::string_view place) {
+    return place.find('-') != std::string_view::npos && !is_perf_cpu_group(place);
 }
 
 } // namespace
@@ -112,6 +124,9 @@ void PerfTotals::add(const PerfRow& row) {
     if (row.value < 0 || row.running_ns.value_or(0) < 0 || row.running_percent.value_or(0) < 0) {
         throw input_.error("the row has a negative figure");
     }
+    if (row.error_percent && row.place.empty() && row.missing == Missing::none) {
+        means_.see({row.event, row.unit, row.value, *row.error_percent, row.metric_value, row.metric_unit});
+    }
     Slot& slot = slot_of(row);
     if (std::exchange(slot.interval, interval_) != interval_) {
         slot.listed = 0;
@@ -153,6 +168,31 @@ void PerfTotals::start_block(std::string command, std::size_t runs) {
     repeats_ = runs;
 }
 
+Reported PerfTotals::summary_of(Result& result, const Event& event, const Total& total, const UnitScale& scale) const {
+    const double error = scale.apply(std::sqrt(total.squared_error));
+    const double spread = error * std::sqrt(repeats_ > 1 ? static_cast<double>(repeats_) : assumed_runs);
+    Reported summary{.mean = scale.apply(total.value), .multiplex = total.multiplex()};
+    if (repeats_ > 1) {
+        summary.n = repeats_;
+        summary.stddev = spread;
+    } else {
+        summary.standard_error = error;
+        add_once(result.notes,
+                 {.code = "unknown-run-count",
+                  .message = "perf stat -x and -j give the standard error but not the number of runs, so there is no "
+                             "standard deviation, and intervals assume 3 runs; perf's text output has the number",
+                  .advisory = true});
+    }
+    if (error > 0 && event.name != metrics::wall_time && !means_.shown()) {
+        summary.standard_error = spread;
+        add_once(result.notes,
+                 {"last-run-only", "perf stat -r of some versions before 6.5 prints the last run's counts in place of "
+                                   "their means, so they are given the spread of one run; append single runs with "
+                                   "perf stat --append -o FILE"});
+    }
+    return summary;
+}
+
 void PerfTotals::add_column(Result& result, Series& series, const Event& event, const Total& total) const {
     const UnitScale scale = perf_unit_scale(event.name, event.unit, event.has_decimals);
     MetricInfo info = describe_metric(event.name, scale.unit);
@@ -165,17 +205,8 @@ void PerfTotals::add_column(Result& result, Series& series, const Event& event, 
         return;
     }
     const double value = scale.apply(total.value);
-    const double error = scale.apply(std::sqrt(total.squared_error));
-    if (repeats_ > 1) {
-        column.reported = {
-            .mean = value, .n = repeats_, .stddev = error * std::sqrt(repeats_), .multiplex = total.multiplex()};
-    } else if (total.has_error) {
-        column.reported = {.mean = value, .multiplex = total.multiplex(), .standard_error = error};
-        add_once(result.notes,
-                 {.code = "unknown-run-count",
-                  .message = "perf stat -x and -j give the standard error but not the number of runs, so there is no "
-                             "standard deviation, and intervals assume 3 runs; perf's text output has the number",
-                  .advisory = true});
+    if (repeats_ > 1 || total.has_error) {
+        column.reported = summary_of(result, event, total, scale);
     } else if (total.multiplex() < 1) {
         // Where perf gives only the percentage, the times are those of a nominal second.
         const double enabled = std::round(total.timed ? std::clamp(total.running / total.multiplex(), 1e6, 1e18) : 1e9);
@@ -186,11 +217,12 @@ void PerfTotals::add_column(Result& result, Series& series, const Event& event, 
         column.add(Reading::of(value));
     }
     if (total.starved_rows > 0) {
-        result.notes.push_back({"partly-counted",
-                                fmt::format("{} got no counter in {} of its {} rows, so its total is too low; count "
-                                            "fewer events at once, or use longer intervals",
-                                            event.name, total.starved_rows, total.starved_rows + total.counted_rows),
-                                series.key.benchmark, event.name});
+        result.notes.push_back(
+            note_on(series.key, "partly-counted",
+                    fmt::format("{} got no counter in {} of its {} rows, so its total is too low; count fewer events "
+                                "at once, or use longer intervals",
+                                event.name, total.starved_rows, total.starved_rows + total.counted_rows),
+                    event.name));
     }
 }
 
@@ -221,9 +253,49 @@ Result PerfTotals::result_of_run(std::size_t run, std::size_t runs) const {
     return std::move(builder.result);
 }
 
+// A program that kept to one kind of core leaves every event of the other kinds uncounted, and has lost nothing.
+void PerfTotals::drop_unused_core_types() {
+    std::set<std::string, std::less<>> used;
+    for (const Event& event : events_) {
+        if (std::ranges::any_of(event.totals, [](const Total& total) { return total.counted_rows > 0; })) {
+            used.emplace(perf_core_type(event.name));
+        }
+    }
+    used.erase("");
+    std::erase_if(events_, [&](const Event& event) {
+        const std::string_view type = perf_core_type(event.name);
+        return !used.empty() && !type.empty() && !used.contains(type);
+    });
+}
+
+// Totals over intervals or CPUs that have lost their last rows would pass for better ones. Threads come and go.
+const char* PerfTotals::sign_of_cut() const {
+    const auto is_footer = [](const Event& event) { return event.name == metrics::wall_time; };
+    if (repeats_ > 0 && std::ranges::none_of(events_, is_footer)) {
+        return "the output of perf stat lacks its footer, 'seconds time elapsed'";
+    }
+    std::vector<std::size_t> places(events_.size());
+    for (const Slot& slot : slots_) {
+        if (is_perf_thread(slot.place) || repeats_ > 0) {
+            return nullptr;
+        }
+        if (time_ && slot.interval != interval_) {
+            return "the last interval lacks some of its rows";
+        }
+        ++places[slot.event];
+    }
+    const bool has_own_cpus = events_.back().name.find('/') != std::string::npos;
+    return places.back() < places.front() && !has_own_cpus ? "the last event lacks some of its CPUs" : nullptr;
+}
+
 // Runs appended without a line between them show as every event being listed again. One that is listed more often
 // than the others is in several groups.
 void PerfTotals::end_run() {
+    if (events_.empty() && repeats_ > 0) {
+        throw input_.error("the header 'Performance counter stats for' is followed by no counts");
+    }
+    const char* cut = events_.empty() ? nullptr : sign_of_cut();
+    drop_unused_core_types();
     std::size_t runs = repeats_ > 0 || time_ ? 1 : SIZE_MAX;
     for (const Event& event : events_) {
         runs = std::min(runs, event.totals.size());
@@ -232,6 +304,9 @@ void PerfTotals::end_run() {
         Result part = result_of_run(run, runs);
         if (part.series.empty()) {
             break;
+        }
+        if (cut != nullptr) {
+            part.notes.push_back(cut_short_note({part.series.front().key.benchmark}, cut));
         }
         parts_.push_back(std::move(part));
     }
@@ -247,6 +322,7 @@ void PerfTotals::clear() {
     time_.reset();
     command_.clear();
     repeats_ = 0;
+    means_ = {};
 }
 
 std::vector<Result> PerfTotals::finish() {

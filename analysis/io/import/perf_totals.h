@@ -1,7 +1,9 @@
 #pragma once
 
 #include "analysis/base/text_input.h"
+#include "analysis/io/import/perf_means.h"
 #include "analysis/io/import/read_options.h"
+#include "analysis/model/units.h"
 
 namespace pmubench {
 
@@ -15,6 +17,7 @@ struct PerfRow {
     Missing missing = Missing::none;
     std::optional<double> error_percent; // the relative standard error that -r gives
     std::optional<double> running_ns, running_percent;
+    std::string_view metric_value, metric_unit; // what perf derived from it
 };
 
 // What <not supported> and <not counted> stand for; `Missing::none` for other text.
@@ -34,6 +37,7 @@ class PerfTotals {
     // The rows from here on are those of one text block. After intervals it is their summary, and replaces them.
     void start_block(std::string command, std::size_t runs);
     void end_run();
+    void see_version_that_prints_means() { means_.see_version_without_fault(); }
     std::vector<Result> finish();
 
   private:
@@ -60,6 +64,9 @@ class PerfTotals {
     Slot& slot_of(const PerfRow& row);
     Result result_of_run(std::size_t run, std::size_t runs) const;
     void add_column(Result& result, Series& series, const Event& event, const Total& total) const;
+    Reported summary_of(Result& result, const Event& event, const Total& total, const UnitScale& scale) const;
+    void drop_unused_core_types();
+    const char* sign_of_cut() const;
     void clear();
 
     const TextInput& input_;
@@ -71,6 +78,7 @@ class PerfTotals {
     std::map<std::string, std::size_t> event_index_, slot_index_;
     std::size_t next_slot_ = 0, interval_ = 0;
     std::optional<double> time_;
+    PerfMeans means_;
     std::vector<Result> parts_;
 };
 

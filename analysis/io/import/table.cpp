@@ -43,7 +43,8 @@ class PlainTableReader {
             ResultBuilder builder;
             std::tie(builder.result.context.machine, builder.result.context.commit, builder.result.context.time) =
                 pending.identity;
-            builder.result.notes = table_.notes();
+            builder.result.notes = std::move(pending.notes);
+            std::ranges::copy(table_.notes(), std::back_inserter(builder.result.notes));
             for (const PendingRun& run : std::exchange(pending.runs, {})) {
                 builder.describe(run.metric->first, run.metric->second.info);
                 builder.column(builder.series(*run.key), run.metric->first)
@@ -57,6 +58,7 @@ class PlainTableReader {
     struct Metric {
         MetricInfo info;
         bool unit_stated = false, better_stated = false;
+        std::size_t value_width = 0; // in the row before
     };
 
     // Rows wait in this small form, as years of results would not fit into memory as results all at once.
@@ -70,6 +72,7 @@ class PlainTableReader {
     struct PendingResult {
         Identity identity;
         std::vector<PendingRun> runs;
+        std::vector<Note> notes;
     };
 
     // Letter case in a header means nothing, and labels are matched between files.
@@ -106,7 +109,27 @@ class PlainTableReader {
         }
         read_direction(known->second);
         const Reading reading = read_value(known->second);
-        result_of_row().runs.push_back({&*keys_.insert(std::move(key)).first, &*known, reading.raw, reading.missing});
+        const PendingRun run{&*keys_.insert(std::move(key)).first, &*known, reading.raw, reading.missing};
+        PendingResult& pending = result_of_row();
+        if (reading.present() && may_be_cut(run, pending.runs)) {
+            pending.notes.push_back(cut_short_note(*run.key, "the last value has no line end"));
+        }
+        known->second.value_width = text(value_).size();
+        pending.runs.push_back(run);
+    }
+
+    // Many whole files lack the last line end, so the earlier runs may vouch for the last.
+    bool may_be_cut(const PendingRun& last, const std::vector<PendingRun>& earlier) const {
+        const Metric& metric = last.metric->second;
+        const bool lost_unit = table_.ends_within(unit_) && text(unit_).empty();
+        if (metric.info.unit == units::state || (!table_.ends_within(value_) && !lost_unit)) {
+            return false;
+        }
+        const bool is_full_width = !lost_unit && text(value_).size() >= metric.value_width;
+        return std::ranges::none_of(earlier, [&](const PendingRun& run) {
+            return run.key == last.key && run.metric == last.metric && run.missing == Missing::none &&
+                   (is_full_width || run.value <= last.value);
+        });
     }
 
     Reading read_value(Metric& metric) {
@@ -128,9 +151,10 @@ class PlainTableReader {
         if (metric.info.unit == units::state) {
             throw table_.error(fmt::format("{} is not pass, fail or xfail", excerpt(word)));
         }
-        if (quantity->value < 0 && describe_metric(text(metric_)).unit == units::seconds) {
-            throw table_.error(
-                fmt::format("the time {} is negative; if the run failed, write 'failed'", excerpt(word)));
+        if (quantity->value < 0 && !can_be_negative(text(metric_), metric.info)) {
+            throw table_.error(fmt::format("the {} {} is negative; if the run failed, write 'failed', and if this is a "
+                                           "difference, put 'delta' in its name",
+                                           metric.info.unit == units::seconds ? "time" : "value", excerpt(word)));
         }
         metric.unit_stated = metric.unit_stated || scale.unit.empty();
         return Reading::of(scale.apply(quantity->value));

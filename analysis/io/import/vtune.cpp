@@ -90,7 +90,7 @@ class VtuneReader {
         for (bool first = true; table_.next_row(); first = false) {
             read_row(first && equals_ignoring_case(table_.cell(name_), "Total"));
         }
-        builder_.result.notes = table_.notes();
+        std::ranges::copy(table_.notes(), std::back_inserter(builder_.result.notes));
         if (functions_.size() > 1) {
             drop_if_total(functions_.size() - 1);
         }
@@ -146,6 +146,9 @@ class VtuneReader {
             }
             if (!quantity) {
                 continue;
+            }
+            if (table_.ends_within(i) && quantity->suffix.empty()) {
+                builder_.result.notes.push_back(cut_short_note({}, "the last value has no line end"));
             }
             values[i] = columns_[i].convert(quantity->value, quantity->suffix, is_root);
             if (!values[i]) {

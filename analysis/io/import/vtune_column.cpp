@@ -103,6 +103,9 @@ void VtuneColumn::notice_first_cell(std::string_view cell) {
 }
 
 std::optional<double> VtuneColumn::convert(double value, std::string_view suffix, bool is_root) {
+    if (value < 0 && kind_ != Kind::unknown) {
+        return std::nullopt;
+    }
     // The root tells percentages from the absolute values that `-show-as values` gives.
     if (is_root && inclusive_ && suffix.empty() && (value == 100 || value == 0)) {
         percent_ = true;

@@ -92,5 +92,19 @@ TEST(Merge, RefusesDifferentUnits) {
     EXPECT_TRUE(contains(error_of([&] { merge(parts); }), "'x' is in bytes in one and in seconds in another"));
 }
 
+TEST(Merge, KeepsTheSameNoteOnEachSeriesThatItConcerns) {
+    std::vector<Result> parts;
+    for (const char* size : {"1", "2", "2"}) {
+        Series series = series_of("a", {{"x", {1}}});
+        series.key.labels["size"] = size;
+        parts.push_back(result_of({series}));
+        parts.back().notes = {note_on(series.key, "cut-short", "cut")};
+    }
+    const Result merged = merge(parts);
+    ASSERT_EQ(merged.notes.size(), 2U);
+    EXPECT_TRUE(merged.notes[1].concerns(merged.series.at(1).key));
+    EXPECT_FALSE(merged.notes[1].concerns(merged.series.at(0).key));
+}
+
 } // namespace
 } // namespace pmubench::test

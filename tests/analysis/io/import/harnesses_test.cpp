@@ -137,5 +137,48 @@ TEST(Lit, ReadsStatesAndMetrics) {
     EXPECT_EQ(note_codes_of(result), Words{"not-rerun"});
 }
 
+TEST(Lit, ElapsedIsTheTimeOfATestWithoutAnother) {
+    const Result result = read_sample(R"({"tests": [{"name": "a", "code": "PASS", "elapsed": 1.5},
+        {"name": "b", "code": "PASS", "elapsed": 9, "metrics": {"exec_time": 2}},
+        {"name": "c", "code": "FAIL", "elapsed": 1}]})");
+    EXPECT_EQ(imported(result, "a", "wall-time").values(), Runs{1.5});
+    EXPECT_EQ(result.series.at(1).find("wall-time"), nullptr);
+    EXPECT_EQ(result.series.at(2).find("wall-time"), nullptr);
+}
+
+TEST(Lit, ClaimsNoUnitForAMicroBenchmark) {
+    const Result result =
+        read_sample(R"({"tests": [{"name": "s :: m.test:BM_Add/64", "code": "PASS", "metrics": {"exec_time": 250}}]})");
+    EXPECT_EQ(imported(result, "m.test:BM_Add/64", "micro-time").values(), Runs{250});
+    EXPECT_EQ(result.info("micro-time").unit, "count");
+    EXPECT_TRUE(result.info("micro-time").gated);
+}
+
+TEST(GoogleBenchmark, NoIterationsGiveNoValue) {
+    const Result result = read_sample(google_document(R"({"name": "a", "iterations": 0, "real_time": 0})"));
+    EXPECT_EQ(imported(result, "a", "wall-time")[0].missing, Missing::not_counted);
+}
+
+TEST(Hyperfine, ReadsTheMeasurementsOfSchemaTwo) {
+    const Result result = read_sample(R"({"schema_version": 2, "results": [{"command": "a", "measurements": [
+        {"time_wall_clock": {"value": 1, "unit": "second"}, "cpu_cycles": {"value": 70}, "exit_code": 0},
+        {"time_wall_clock": {"value": 9, "unit": "second"}, "cpu_cycles": {"value": 10}, "exit_code": 1},
+        {"time_wall_clock": {"value": 3, "unit": "second"}, "memory_peak_resident": {"value": 8, "unit": "byte"}}]}]})");
+    EXPECT_EQ(imported(result, "a", "wall-time").values(), (Runs{1, 3}));
+    EXPECT_EQ(imported(result, "a", "cycles").values(), Runs{70});
+    EXPECT_EQ(imported(result, "a", "max-rss").values(), Runs{8});
+    EXPECT_EQ(result.series[0].failures.at(0).run, 2U);
+}
+
+TEST(Hyperfine, KeepsCommandsApartAndOnlyTheirOwnMemory) {
+    const Result result = read_sample(R"({"results": [{"command": "a", "times": [1], "memory_usage_byte": [50]},
+        {"command": "a", "times": [2], "memory_usage_byte": [50]},
+        {"command": "b", "times": [3], "memory_usage_byte": [70]}]})");
+    EXPECT_EQ(imported(result, "a", "max-rss").values(), Runs{50});
+    EXPECT_EQ(imported(result, "a occurrence=2", "wall-time").values(), Runs{2});
+    EXPECT_EQ(result.series.at(1).find("max-rss"), nullptr);
+    EXPECT_EQ(imported(result, "b", "max-rss").values(), Runs{70});
+}
+
 } // namespace
 } // namespace pmubench::test

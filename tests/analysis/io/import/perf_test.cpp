@@ -130,10 +130,10 @@ TEST(PerfCsv, CombinesSpreadAndMultiplexingOverCpus) {
         read_sample("CPU0,300,,cycles,1.00%,1000000,25.00,,\nCPU1,200,,cycles,2.00%,1000000,100.00,,\n");
     const Reported summary = imported(result, "perf-stat", "cycles").reported.value();
     EXPECT_EQ(summary.mean, 500);
-    EXPECT_DOUBLE_EQ(summary.standard_error.value(), 5);
+    EXPECT_DOUBLE_EQ(summary.standard_error.value(), 5 * std::sqrt(3)); // it may be the last of three runs
     EXPECT_DOUBLE_EQ(summary.multiplex, 0.4);
     EXPECT_FALSE(summary.n || summary.stddev);
-    EXPECT_NEAR(perf_figures(result, "cycles").high.value(), 500 + 4.303 * 5, 0.01);
+    EXPECT_NEAR(perf_figures(result, "cycles").high.value(), 500 + 4.303 * 5 * std::sqrt(3), 0.01);
 }
 
 TEST(PerfCsv, TheStandardErrorDecidesAVerdict) {
@@ -234,6 +234,44 @@ TEST(PerfStat, AllThreeFormatsOfTheInstalledPerfAgreeWithTheTruth) {
         const Result result = read_result(sandbox.path("out"));
         EXPECT_NEAR(condense(*result.series.at(0).find("page-faults")).mean.value(), 5100, 200) << options;
         EXPECT_EQ(result.info(result.series.at(0).find("task-clock")->metric).unit, "seconds") << options;
+    }
+}
+
+TEST(PerfText, AKindOfCoreThatNeverRanIsLeftOut) {
+    const Result result =
+        read_sample(perf_block(" <not counted>  cpu_atom/cycles/  (0.00%)\n 900  cpu_core/cycles/\n"
+                               " <not counted>  cpu_core/branches/  (0.00%)\n"));
+    EXPECT_EQ(result.series.at(0).find("cycles")->values(), Runs{900});
+    EXPECT_EQ(perf_figures(result, "cpu_core/branches/").missing, Missing::not_counted);
+}
+
+TEST(PerfText, RepeatedCountsAreOneRunUnlessTheyShowThemselvesToBeMeans) {
+    const auto block = [](const std::string& rows) { return perf_block(rows, "'app' (4 runs)", "2.000 +- 0.100"); };
+    const std::string clock = " 1000.00 msec task-clock  ( +- 5.00% )\n";
+    const std::string last_run = block(clock + " 64,000  faults  # 57.347 K/sec  ( +- 1.00% )\n");
+    const Result last = read_sample(last_run);
+    EXPECT_EQ(note_codes_of(last), Words{"last-run-only"});
+    EXPECT_NEAR(perf_figures(last, "task-clock").high.value(), 1 + 3.182 * 0.1, 1e-3);
+    EXPECT_NEAR(perf_figures(last, "wall-time").high.value(), 2 + 3.182 * 0.1, 1e-3);
+    EXPECT_NEAR(imported(read_sample(last_run + last_run), "app", "task-clock").reported->standard_error.value(),
+                0.1 / std::sqrt(2), 1e-9);
+    for (const std::string& rows : {clock + " 64,000  faults  # 64.000 K/sec  ( +- 1.00% )\n",
+                                    clock + " 2000100000 ns  duration_time  ( +- 5.00% )\n",
+                                    std::string(" 1000.000000  task-clock (msec)  ( +- 5.00% )\n")}) {
+        const Result mean = read_sample(block(rows));
+        EXPECT_EQ(note_codes_of(mean), Words{}) << rows;
+        EXPECT_NEAR(perf_figures(mean, "task-clock").high.value(), 1 + 3.182 * 0.05, 1e-3) << rows;
+    }
+}
+
+TEST(PerfCsv, AWholeCountStaysWhole) {
+    std::mt19937_64 random(7);
+    for (int i = 0; i < 300; ++i) {
+        const auto count = random() % 10'000'000'000;
+        const Result result =
+            read_sample(std::to_string(count) + ",,cycles,123456789," + std::to_string(10 + i % 90) + ".37,,\n");
+        EXPECT_EQ(perf_figures(result, "cycles").mean, count);
+        EXPECT_EQ(perf_figures(result, "cycles").max, count);
     }
 }
 
