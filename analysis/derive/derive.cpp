@@ -4,6 +4,7 @@
 #include "analysis/base/text.h"
 #include "analysis/derive/derived_column.h"
 #include "analysis/model/ratios.h"
+#include "analysis/model/source_traits.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -42,7 +43,7 @@ std::vector<Definition> gather_definitions(const Result& result, const MetricNam
     };
     for (const StandardRatio& ratio : standard_ratios()) {
         const bool wanted =
-            ratio.automatic || result.context.source == sources::dynamorio || result.metrics.contains(ratio.name);
+            ratio.automatic || source_traits(result.context).studies_overhead || result.metrics.contains(ratio.name);
         if (wanted && !measured.contains(ratio.name)) {
             add(ratio.definition());
         }

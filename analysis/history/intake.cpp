@@ -4,6 +4,7 @@
 #include "analysis/base/text.h"
 #include "analysis/derive/derive.h"
 #include "analysis/verdict/overhead.h"
+#include "analysis/model/source_traits.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -47,7 +48,7 @@ std::vector<Result> split_by_machine(Result result) {
 
 std::vector<Result> identify_result(Result result, const ResultIdentity& identity, std::vector<Note>& notes) {
     Context& context = result.context;
-    const bool fill_only = context.source == sources::table;
+    const bool fill_only = source_traits(context).rows_state_identity;
     apply_identity(context.machine, identity.machine, fill_only, "machine", notes);
     apply_identity(context.commit, identity.commit, fill_only, "commit", notes);
     apply_identity(context.time, identity.time, fill_only, "time", notes);
@@ -66,7 +67,7 @@ void require_same_night(const Result& part, const std::vector<Result>& others, c
     const auto is_other_night = [&](const Result& other) {
         return other.context.machine == part.context.machine && other.context.time != part.context.time;
     };
-    if (part.context.source == sources::table && part.context.time && std::ranges::any_of(others, is_other_night)) {
+    if (source_traits(part.context).rows_state_identity && part.context.time && std::ranges::any_of(others, is_other_night)) {
         throw Error(fmt::format(
             "{}: holds results of several times, and only one can be judged; store them with 'pmubench history add'",
             file));

@@ -3,6 +3,7 @@
 #include "analysis/report/view/comparison_parts.h"
 #include "analysis/report/view/parts.h"
 #include "analysis/report/view/views.h"
+#include "analysis/model/source_traits.h"
 
 #include <fmt/core.h>
 
@@ -82,13 +83,12 @@ template <class Condition> RowList own_rows_where(const ComparedPrograms& progra
     return rows;
 }
 
-// The counters of every pair; with many pairs, only each one's most prominent, unless the file is DynamoRIO's, whose
-// counters are the whole point.
+// The counters of every pair; with many pairs, only each one's most prominent, unless they are the whole point.
 RowList overhead_rows(const Comparison& comparison, const ComparedPrograms& programs) {
     RowList rows = own_rows_where(programs, [](const ComparisonRow& row) {
         return row.unit != units::ratio && row.unit != units::state && row.ratio;
     });
-    if (rows.size() > 200 && (comparison.context == nullptr || comparison.context->source != sources::dynamorio)) {
+    if (rows.size() > 200 && (comparison.context == nullptr || !source_traits(*comparison.context).studies_overhead)) {
         const std::string metric = (*std::min_element(rows.begin(), rows.end(), [](const auto* a, const auto* b) {
                                        return prominence_of(a->metric) < prominence_of(b->metric);
                                    }))->metric;

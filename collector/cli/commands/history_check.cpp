@@ -4,6 +4,7 @@
 #include "collector/cli/options/gate_options.h"
 #include "collector/cli/options/input_options.h"
 #include "collector/cli/options/result_options.h"
+#include "analysis/model/source_traits.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -31,7 +32,7 @@ std::vector<Result> read_candidates(const std::vector<std::string>& files, const
     }
     Result merged = merge(std::move(parts));
     add_labels(merged, settings.labels);
-    if (!settings.place.machine.empty() && merged.context.source == sources::table) {
+    if (!settings.place.machine.empty() && source_traits(merged.context).rows_state_identity) {
         merged.context.machine.clear();
     }
     std::vector<Note> unused;
