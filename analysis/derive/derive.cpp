@@ -4,11 +4,11 @@
 #include "analysis/base/text.h"
 #include "analysis/derive/derived_column.h"
 #include "analysis/model/ratios.h"
+#include "analysis/stats/statistics.h"
 #include "analysis/model/source_traits.h"
 
 #include <algorithm>
 #include <fmt/core.h>
-#include <numeric>
 #include <set>
 
 namespace pmubench {
@@ -182,23 +182,12 @@ class Derivation {
                                                 "the event does not work on this machine",
                                                 formula_.name(), info_.formula));
         }
-        if (const std::optional<double> mean = info_.share ? mean_of(derived.column) : std::nullopt;
+        if (const std::optional<double> mean = info_.share ? condense(derived.column).mean : std::nullopt;
             mean && is_mismeasured(info_, *mean)) {
             mismeasured_.add(series, fmt::format("{} is {:.0f}%, which no share can be, so it is not gated; its inputs "
                                                  "were multiplexed or do not count the same things on this CPU",
                                                  formula_.name(), 100 * *mean));
         }
-    }
-
-    static std::optional<double> mean_of(const Column& column) {
-        if (column.reported || column.pooled_mean) {
-            return column.reported ? column.reported->mean : column.pooled_mean;
-        }
-        const std::vector<double> values = column.values();
-        if (values.empty()) {
-            return std::nullopt;
-        }
-        return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
     }
 
     Result& result_;

@@ -22,19 +22,16 @@ struct GoogleBenchmarkRow {
     void read_field(std::string_view key, const JsonValue& value) {
         static const std::set<std::string, std::less<>> bookkeeping = {
             "family_index", "per_family_instance_index", "repetition_index", "threads", "complexity_n", "label"};
-        const auto reading = [&] {
-            return value.is_null() ? Reading::absent(Missing::undefined) : Reading::of(value.number());
-        };
         if (std::string* text = text_field(key)) {
             *text = value.text();
         } else if (key == "real_time" || key == "cpu_time") {
-            times.emplace_back(key == "real_time" ? metrics::wall_time : metrics::cpu_time, reading());
+            times.emplace_back(key == "real_time" ? metrics::wall_time : metrics::cpu_time, json_reading(value));
         } else if (key == "iterations" || key == "repetitions") {
             (key == "iterations" ? iterations : repetitions) = number_or_null(value);
         } else if (key == "error_occurred" || key == "skipped") {
             failed = value.boolean() || failed;
         } else if (!bookkeeping.contains(key) && (value.type() == JsonValue::Type::number || value.is_null())) {
-            counters.emplace_back(key, reading());
+            counters.emplace_back(key, json_reading(value));
         }
     }
 

@@ -25,10 +25,6 @@ std::string hyperfine_metric(std::string_view field) {
     return known.empty() ? std::string(field) : known;
 }
 
-Reading hyperfine_reading(const std::optional<double>& value) {
-    return value ? Reading::of(*value) : Reading::absent(Missing::undefined);
-}
-
 struct HyperfineEntry {
     struct Run {
         RunReadings readings;
@@ -70,7 +66,7 @@ struct HyperfineEntry {
             runs.resize(std::max(runs.size(), index + 1));
             Run& run = runs[index++];
             if (are_times) {
-                run.readings.emplace_back(metrics::wall_time, hyperfine_reading(number_or_null(element)));
+                run.readings.emplace_back(metrics::wall_time, json_reading(element));
             } else {
                 run.exit_code = number_or_null(element);
             }
@@ -90,11 +86,11 @@ struct HyperfineEntry {
     }
 
     Reading read_quantity(const std::string& metric, const JsonValue& object) {
-        std::optional<double> amount;
+        Reading amount = Reading::absent(Missing::undefined);
         UnitScale scale;
         object.for_each_field([&](std::string_view name, const JsonValue& value) {
             if (name == "value") {
-                amount = number_or_null(value);
+                amount = json_reading(value);
             } else if (name == "unit" && !value.is_null()) {
                 scale = unit_scale(value.text());
             }
@@ -104,7 +100,8 @@ struct HyperfineEntry {
         } else if (!scale.unit.empty() && scale.unit != builder.result.info(metric).unit) {
             throw object.error(fmt::format("{} has another unit than in the runs before", excerpt(metric)));
         }
-        return hyperfine_reading(amount ? std::optional(scale.apply(*amount)) : std::nullopt);
+        amount.raw = scale.apply(amount.raw);
+        return amount;
     }
 
     void add_label(std::string_view name, const JsonValue& value) {

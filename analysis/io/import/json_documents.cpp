@@ -114,4 +114,8 @@ std::optional<double> number_or_null(const JsonValue& value) {
     return value.is_null() ? std::nullopt : std::optional(value.number());
 }
 
+Reading json_reading(const JsonValue& value) {
+    return value.is_null() ? Reading::absent(Missing::undefined) : Reading::of(value.number());
+}
+
 } // namespace pmubench

@@ -2,6 +2,7 @@
 
 #include "analysis/base/json_reader.h"
 #include "analysis/base/text_input.h"
+#include "analysis/model/column.h"
 
 #include <optional>
 
@@ -19,5 +20,6 @@ struct JsonShape {
 void read_json_documents(TextInput& input, const JsonShape& shape, const std::function<void(const JsonValue&)>& visit);
 
 std::optional<double> number_or_null(const JsonValue& value);
+Reading json_reading(const JsonValue& value); // null is undefined
 
 } // namespace pmubench

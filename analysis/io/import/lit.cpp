@@ -52,8 +52,7 @@ struct LitTest {
         if (key == "hash" && value.type() == JsonValue::Type::string) {
             hash = value.text();
         } else if (is_time || value.type() == JsonValue::Type::number) {
-            const auto number = number_or_null(value);
-            readings.emplace_back(metric, number ? Reading::of(*number) : Reading::absent(Missing::undefined));
+            readings.emplace_back(metric, json_reading(value));
         }
     }
 
