@@ -35,7 +35,9 @@ std::pair<std::string, std::string> text_and_description(const TomlValue& entry,
 NamedMetric read_named_metric(const TomlValue& entry) {
     const auto texts = text_and_description(entry, "formula");
     try {
-        return {parse_definition(entry.key() + '=' + texts.first), texts.second};
+        Definition definition = parse_definition(entry.key() + '=' + texts.first);
+        definition.info.direction_assumed = false; // a preset states every direction but the usual one
+        return {std::move(definition), texts.second};
     } catch (const Error& error) {
         throw entry.error(error.what());
     }

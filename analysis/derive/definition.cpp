@@ -1,6 +1,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
 #include "analysis/derive/derive.h"
+#include "analysis/model/metric_traits.h"
 #include "analysis/model/ratios.h"
 
 #include <fmt/core.h>
@@ -12,6 +13,7 @@ namespace {
 bool apply_definition_trait(std::string_view word, MetricInfo& info) {
     if (const std::optional<Better> better = parse_better(word)) {
         info.better = *better;
+        info.direction_assumed = false;
     } else if (word == "share") {
         info.share = true;
     } else if (word == units::seconds || word == units::bytes || word == units::count || word == units::ratio) {
@@ -45,6 +47,9 @@ Definition parse_definition(std::string_view text) {
     }
     const StandardRatio* standard = find_standard_ratio(name);
     Definition definition = standard ? standard->definition() : Definition{std::string(name), {.unit = units::ratio}};
+    const MetricInfo by_name = describe_figure(name);
+    definition.info.better = by_name.better;
+    definition.info.direction_assumed = by_name.direction_assumed;
     definition.info.formula = trim(text.substr(equals + 1));
     for (std::size_t i = 1; i < words.size(); ++i) {
         if (!apply_definition_trait(trim(words[i]), definition.info)) {

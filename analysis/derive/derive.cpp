@@ -3,6 +3,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
 #include "analysis/derive/derived_column.h"
+#include "analysis/model/metric_traits.h"
 #include "analysis/model/ratios.h"
 #include "analysis/stats/statistics.h"
 #include "analysis/model/source_traits.h"
@@ -172,6 +173,11 @@ class Derivation {
         }
         if (keeps_unit) {
             info_.unit = unit;
+        }
+        if (info_.direction_assumed) { // its unit may settle what its name did not
+            const MetricInfo by_unit = describe_figure(formula_.name(), info_.unit);
+            info_.better = by_unit.better;
+            info_.direction_assumed = by_unit.direction_assumed;
         }
         result_.metrics[formula_.name()] = info_;
     }

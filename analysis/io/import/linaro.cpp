@@ -37,7 +37,8 @@ MetricInfo describe_linaro_metric(std::string_view name) {
     if (name.ends_with("_loops")) {
         return {.better = Better::higher, .gated = true, .exact = true};
     }
-    MetricInfo info = describe_metric(name, units::count);
+    MetricInfo info = describe_figure(name, units::count);
+    info.direction_assumed = info.direction_assumed && name != "sample";
     info.gated = true;
     return info;
 }

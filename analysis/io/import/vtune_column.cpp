@@ -138,7 +138,8 @@ MetricInfo VtuneColumn::info() const {
     } else if (kind_ == Kind::time) {
         info.unit = units::seconds;
     }
-    info = describe_metric(title_, info.unit);
+    info = describe_figure(title_, info.unit);
+    info.direction_assumed = info.direction_assumed && kind_ == Kind::unknown;
     info.never_zero = false; // these are samples
     // One function's share of the whole rises when others get faster.
     const bool is_share = info.unit == units::ratio && (inclusive_ || is_summed());

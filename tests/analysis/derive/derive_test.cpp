@@ -175,5 +175,17 @@ TEST(Derive, OverheadRatiosApplyOnlyWhereTheyAreWanted) {
     EXPECT_EQ(derived_figures(imported, "branches-per-instruction").mean, 0.25);
 }
 
+TEST(Derive, TraitsFollowFromTheInputsAndTheDirectionFromNameOrUnit) {
+    Result result = result_of({series_of("a", {{"instructions", {8}}, {"size", {2}}, {"wall-time", {4}}})});
+    derive(result, {parse_definition("density=instructions / size"), parse_definition("ops/s=instructions / wall-time"),
+                    parse_definition("twice=wall-time + wall-time"), parse_definition("pace:higher=size / wall-time")});
+    EXPECT_FALSE(result.info("density").drifts);
+    EXPECT_TRUE(result.info("density").direction_assumed);
+    EXPECT_TRUE(result.info("pace").drifts);
+    EXPECT_FALSE(result.info("pace").direction_assumed);
+    EXPECT_EQ(result.info("ops/s").better, Better::higher);
+    EXPECT_FALSE(result.info("twice").direction_assumed);
+}
+
 } // namespace
 } // namespace pmubench::test
