@@ -28,7 +28,7 @@ class TextInput {
 
     const std::string& name() const { return name_; }
     std::size_t line_number() const { return line_number_; } // of the last line that was read
-    bool line_lacks_end() const { return line_lacks_end_; }   // that line is the last, and may be cut short
+    bool line_lacks_end() const { return line_lacks_end_; }  // that line is the last, and may be cut short
     Error error(std::string_view cause) const { return Error::at(name_, line_number_, cause); }
 
   private:

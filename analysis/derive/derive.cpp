@@ -5,8 +5,8 @@
 #include "analysis/derive/derived_column.h"
 #include "analysis/model/metric_traits.h"
 #include "analysis/model/ratios.h"
-#include "analysis/stats/statistics.h"
 #include "analysis/model/source_traits.h"
+#include "analysis/stats/statistics.h"
 
 #include <algorithm>
 #include <fmt/core.h>

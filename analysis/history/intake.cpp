@@ -3,8 +3,8 @@
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
 #include "analysis/derive/derive.h"
-#include "analysis/verdict/overhead.h"
 #include "analysis/model/source_traits.h"
+#include "analysis/verdict/overhead.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -67,7 +67,8 @@ void require_same_night(const Result& part, const std::vector<Result>& others, c
     const auto is_other_night = [&](const Result& other) {
         return other.context.machine == part.context.machine && other.context.time != part.context.time;
     };
-    if (source_traits(part.context).rows_state_identity && part.context.time && std::ranges::any_of(others, is_other_night)) {
+    if (source_traits(part.context).rows_state_identity && part.context.time &&
+        std::ranges::any_of(others, is_other_night)) {
         throw Error(fmt::format(
             "{}: holds results of several times, and only one can be judged; store them with 'pmubench history add'",
             file));

@@ -56,7 +56,9 @@ Reported pool_summaries(const Statistics& a, const Statistics& b) {
 // Only where a part says that its mean is less sure than its number of runs implies.
 std::optional<double> pool_standard_errors(const Column& one, const Statistics& a, const Column& other,
                                            const Statistics& b) {
-    const auto stated = [](const Column& column) { return column.reported ? column.reported->standard_error : std::nullopt; };
+    const auto stated = [](const Column& column) {
+        return column.reported ? column.reported->standard_error : std::nullopt;
+    };
     if (!a.n || !b.n || (!stated(one) && !stated(other))) {
         return std::nullopt;
     }

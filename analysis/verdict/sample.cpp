@@ -29,8 +29,8 @@ SideSample side_sample(const Column& column, std::size_t rotation) {
     }
     SideSample sample{.mean = *figures.mean, .stddev = figures.stddev, .n = figures.n, .multiplex = figures.multiplex};
     sample.rotated = rotation > 1 && column.size() >= rotation;
-    if (!sample.stddev && column.reported && column.reported->standard_error) {
-        sample.stddev = *column.reported->standard_error * std::sqrt(assumed_runs);
+    if (column.reported && column.reported->standard_error) {
+        sample.stddev = *column.reported->standard_error * std::sqrt(sample.n.value_or(assumed_runs));
         sample.stddev_assumed = true;
     }
     if (sample.stddev && figures.min && figures.min == figures.max) {

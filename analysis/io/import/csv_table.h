@@ -47,7 +47,9 @@ class CsvTable {
     void expect_numbers(std::size_t column) { numeric_columns_.insert(column); }
 
     // Whether the file ends in this column of the row, with no line end, so that the cell may have lost its end.
-    bool ends_within(std::optional<std::size_t> column) const { return row_.lacks_end && column == row_.cells.size() - 1; }
+    bool ends_within(std::optional<std::size_t> column) const {
+        return row_.lacks_end && column == row_.cells.size() - 1;
+    }
 
     Error error(std::string_view cause) const { return Error::at(input_.name(), row_.line, cause); }
     const std::vector<Note>& notes() const { return notes_; }

@@ -47,7 +47,8 @@ bool is_go_benchmark_line(std::string_view line, std::string_view) {
            (line.starts_with("FAIL\t") && line.find(" failed]") != std::string_view::npos);
 }
 
-// A unit is also its metric's name. It is a time if it ends with one before any slash, as `build-ns/op` and `p99-ms` do.
+// A unit is also its metric's name. It is a time if it ends with one before any slash, as `build-ns/op` and `p99-ms`
+// do.
 UnitScale go_unit_scale(std::string_view unit) {
     const std::string_view amount = unit.substr(0, unit.find('/'));
     const std::string_view last = amount.substr(amount.rfind('-') + 1);
@@ -221,7 +222,8 @@ class GoBenchmarkReader {
         std::map<std::array<std::string, 2>, const Labels*> first_of_name;
         for (const Series& series : builder_.result.series) {
             const Labels& own = series.key.labels;
-            const Labels& first = *first_of_name.insert({{series.key.benchmark, value_of(own, "pkg")}, &own}).first->second;
+            const Labels& first =
+                *first_of_name.insert({{series.key.benchmark, value_of(own, "pkg")}, &own}).first->second;
             std::vector<Labels::value_type> differences;
             std::set_symmetric_difference(own.begin(), own.end(), first.begin(), first.end(),
                                           std::back_inserter(differences));

@@ -69,8 +69,8 @@ std::optional<GoEndings::Ending> GoEndings::see_text(std::string_view text) {
         // One more follows the last package if any has failed.
         has_verdict_ = true;
         cause_ = cause_.empty() && (!any_failed_ || ending_.has_results) ? "failed" : cause_;
-    } else if (const auto parts = last_line.match(text); !parts.empty() && (parts[1] == "FAIL" || has_verdict_ ||
-                                                                            text.ends_with('s'))) {
+    } else if (const auto parts = last_line.match(text);
+               !parts.empty() && (parts[1] == "FAIL" || has_verdict_ || text.ends_with('s'))) {
         ending_.package = parts[2];
         has_verdict_ = true;
         if (parts[1] == "ok") {

@@ -24,7 +24,8 @@ bool is_go_sub_benchmark(const std::string& name) {
 // Whether the name, just as it stands, must be that of a run on one CPU.
 bool GoNames::is_own_name(const std::string& name) const {
     const std::string ending = go_name_ending(name);
-    return ending.empty() || (is_go_sub_benchmark(name) && (ending == "1" || ending[0] == '0' || stems_.contains(name)));
+    return ending.empty() ||
+           (is_go_sub_benchmark(name) && (ending == "1" || ending[0] == '0' || stems_.contains(name)));
 }
 
 void GoNames::settle() {

@@ -199,7 +199,9 @@ constexpr JsonShape google_benchmark_shape{"benchmarks", "name"};
 bool starts_google_benchmark(std::string_view, std::string_view ahead) {
     return google_benchmark_shape.starts(ahead) &&
            std::ranges::any_of(std::array{"real_time", "cpu_time", "run_type", "error_occurred", "skipped"},
-                               [&](const char* key) { return JsonShape{"benchmarks", key}.starts(ahead); });
+                               [&](const char* key) {
+                                   return JsonShape{"benchmarks", key}.starts(ahead);
+                               });
 }
 
 std::vector<Result> read_google_benchmark(TextInput& input, const ReadOptions&) {
@@ -212,9 +214,7 @@ std::vector<Result> read_google_benchmark(TextInput& input, const ReadOptions&) 
 } // namespace
 
 InputFormat google_benchmark_format() {
-    return {sources::google_benchmark,
-            starts_google_benchmark,
-            read_google_benchmark};
+    return {sources::google_benchmark, starts_google_benchmark, read_google_benchmark};
 }
 
 } // namespace pmubench

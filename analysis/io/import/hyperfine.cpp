@@ -12,14 +12,10 @@ namespace {
 constexpr JsonShape hyperfine_shape{"results", "command"};
 
 std::string hyperfine_metric(std::string_view field) {
-    static const Labels names = {{"time_wall_clock", metrics::wall_time},
-                                 {"time_cpu", metrics::cpu_time},
-                                 {"time_user", metrics::user_time},
-                                 {"time_system", metrics::system_time},
-                                 {"memory_peak_resident", metrics::max_rss},
-                                 {"cpu_cycles", "cycles"},
-                                 {"cache_references", "cache-references"},
-                                 {"cache_misses", "cache-misses"},
+    static const Labels names = {{"time_wall_clock", metrics::wall_time},    {"time_cpu", metrics::cpu_time},
+                                 {"time_user", metrics::user_time},          {"time_system", metrics::system_time},
+                                 {"memory_peak_resident", metrics::max_rss}, {"cpu_cycles", "cycles"},
+                                 {"cache_references", "cache-references"},   {"cache_misses", "cache-misses"},
                                  {"branch_misses", "branch-misses"}};
     const std::string& known = value_of(names, field);
     return known.empty() ? std::string(field) : known;

@@ -39,6 +39,7 @@ MetricInfo describe_linaro_metric(std::string_view name) {
     }
     MetricInfo info = describe_figure(name, units::count);
     info.direction_assumed = info.direction_assumed && name != "sample";
+    info.never_zero = info.never_zero || name == "sample";
     info.gated = true;
     return info;
 }

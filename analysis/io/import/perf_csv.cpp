@@ -105,9 +105,10 @@ class PerfCsvLine {
             at = std::find(at, end, delimiter);
             const std::string_view text = without_padding({start, at});
             // A thread such as 7z-81, in the first or second field, starts with a digit too.
-            figures_[count] = !text.empty() &&
-                              (text[0] >= '0' && text[0] <= '9' ? count > 1 || text.find('-') == std::string_view::npos
-                                                                : text.starts_with("<not"));
+            figures_[count] =
+                !text.empty() && (text[0] >= '0' && text[0] <= '9'
+                                      ? count > 1 || text.find('-') == std::string_view::npos
+                                      : text.starts_with("<not") || (text[0] == '-' && is_digits(text.substr(1, 1))));
             fields_[count++] = text;
             if (at == end) {
                 break;

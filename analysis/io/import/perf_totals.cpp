@@ -28,7 +28,8 @@ UnitScale perf_unit_scale(std::string_view event, std::string_view unit, bool ha
 // "cpu_atom" for cpu_atom/cycles/; empty for an event that names no kind of core.
 std::string_view perf_core_type(std::string_view event) {
     const std::size_t slash = event.find('/');
-    return slash != event.npos && (event.starts_with("cpu_") || event.starts_with("armv")) ? event.substr(0, slash) : "";
+    return slash != event.npos && (event.starts_with("cpu_") || event.starts_with("armv")) ? event.substr(0, slash)
+                                                                                           : "";
 }
 
 bool is_perf_thread(std::string_view place) {

@@ -1,9 +1,9 @@
 #include "analysis/base/text.h"
+#include "analysis/model/source_traits.h"
 #include "analysis/report/document/numbers.h"
 #include "analysis/report/view/comparison_parts.h"
 #include "analysis/report/view/parts.h"
 #include "analysis/report/view/views.h"
-#include "analysis/model/source_traits.h"
 
 #include <fmt/core.h>
 

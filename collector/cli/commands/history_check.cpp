@@ -1,10 +1,10 @@
 #include "analysis/history/check.h"
+#include "analysis/model/source_traits.h"
 #include "analysis/stats/merge.h"
 #include "collector/cli/commands/history.h"
 #include "collector/cli/options/gate_options.h"
 #include "collector/cli/options/input_options.h"
 #include "collector/cli/options/result_options.h"
-#include "analysis/model/source_traits.h"
 
 #include <algorithm>
 #include <fmt/core.h>

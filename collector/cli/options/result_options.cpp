@@ -30,6 +30,11 @@ void add_labels(Result& result, const Labels& labels) {
             throw Error(fmt::format("--label: several benchmarks would become '{}'", series.key.title()));
         }
     }
+    for (Note& note : result.notes) {
+        for (auto& [name, value] : note.labels) {
+            value = labels.contains(name) ? labels.at(name) : value;
+        }
+    }
 }
 
 Option output_option(std::string help, std::string& path) {

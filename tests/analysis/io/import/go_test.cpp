@@ -24,8 +24,9 @@ Words go_failures(const std::string& text) {
 const std::string go_good_start = "goos: linux\npkg: demo\nBenchmarkSum-2 \t 50\t 100 ns/op\n";
 
 TEST(GoEndings, ARunThatDiesFailsTheBenchmarkThatWasBeingTimed) {
-    for (const std::string death : {"panic: oops", "signal: killed", "exit status 3", "fatal error: out of memory",
-                                    "SIGQUIT: quit", "panic: test timed out after 10m0s", "*** Test killed: ran too long"}) {
+    for (const std::string death :
+         {"panic: oops", "signal: killed", "exit status 3", "fatal error: out of memory", "SIGQUIT: quit",
+          "panic: test timed out after 10m0s", "*** Test killed: ran too long"}) {
         for (const char* end : {"\n", "\n\ngoroutine 7 [running]:\nFAIL\tdemo\t0.1s\nFAIL\n"}) {
             EXPECT_EQ(go_failures(go_good_start + "BenchmarkSum-2 \t" + death + end),
                       Words{"Sum pkg=demo procs=2: run 2 ended with '" + death + "'"});
@@ -59,10 +60,10 @@ TEST(GoEndings, AFailureBeforeTheHeaderIsOfThePackageAfterIt) {
 }
 
 TEST(GoEndings, WhatABenchmarkPrintsOrSkipsIsNoFailure) {
-    const std::string text = go_good_start +
-                             "BenchmarkSum-2 \tpanic: recovered\nexit status 1\nBenchmarkSum is ready\n 50\t 200 ns/op\n"
-                             "BenchmarkSkip\n--- SKIP: BenchmarkSkip\nBenchmarkParent\nBenchmarkParent/x\n"
-                             "BenchmarkParent/x-2 \t 0\t 0 ns/op\nPASS\nok  \tdemo\t0.1s\n";
+    const std::string text =
+        go_good_start + "BenchmarkSum-2 \tpanic: recovered\nexit status 1\nBenchmarkSum is ready\n 50\t 200 ns/op\n"
+                        "BenchmarkSkip\n--- SKIP: BenchmarkSkip\nBenchmarkParent\nBenchmarkParent/x\n"
+                        "BenchmarkParent/x-2 \t 0\t 0 ns/op\nPASS\nok  \tdemo\t0.1s\n";
     const Result result = read_sample(text);
     EXPECT_EQ(go_failures(text), Words{});
     EXPECT_EQ(note_codes_of(result), Words{});

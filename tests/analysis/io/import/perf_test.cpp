@@ -238,9 +238,8 @@ TEST(PerfStat, AllThreeFormatsOfTheInstalledPerfAgreeWithTheTruth) {
 }
 
 TEST(PerfText, AKindOfCoreThatNeverRanIsLeftOut) {
-    const Result result =
-        read_sample(perf_block(" <not counted>  cpu_atom/cycles/  (0.00%)\n 900  cpu_core/cycles/\n"
-                               " <not counted>  cpu_core/branches/  (0.00%)\n"));
+    const Result result = read_sample(perf_block(" <not counted>  cpu_atom/cycles/  (0.00%)\n 900  cpu_core/cycles/\n"
+                                                 " <not counted>  cpu_core/branches/  (0.00%)\n"));
     EXPECT_EQ(result.series.at(0).find("cycles")->values(), Runs{900});
     EXPECT_EQ(perf_figures(result, "cpu_core/branches/").missing, Missing::not_counted);
 }
