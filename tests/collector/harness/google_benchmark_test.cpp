@@ -1,4 +1,5 @@
 #include "collector/harness/plain.h"
+#include "collector/profile/sampling_plan.h"
 #include "tests/support/support.h"
 
 namespace pmubench::test {
@@ -22,8 +23,8 @@ void expect_cases_per_iteration(const Sandbox& box, bool has_counters) {
     EXPECT_EQ(report.row("exec-status", "broken")["state"].text(), "fail");
     EXPECT_TRUE(contains(run.out, "no input"));
     EXPECT_EQ(run.out.find("loading"), std::string::npos);
-    EXPECT_LT(report.row("cpu-time", "spin")["mean"].number(), 1e-3);
-    EXPECT_GT(report.row("items_per_second", "spin")["mean"].number(), 1e3);
+    EXPECT_NEAR(report.row("cpu-time", "spin")["mean"].number(), 1e-6, 1e-9);
+    EXPECT_NEAR(report.row("items_per_second", "spin")["mean"].number(), 1e6, 1e3);
     EXPECT_EQ(report.count_notes("harness-no-counters"), has_counters ? 0U : 1U);
     if (has_counters) {
         EXPECT_NEAR(report.row("page-faults", "touch<a+b>/100")["mean"].number(), 100, 5);
@@ -36,7 +37,7 @@ void expect_cases_per_iteration(const Sandbox& box, bool has_counters) {
                                       "json", "./cases " + time, "env WORK=80 ./cases " + time});
     EXPECT_EQ(ab.status, 1) << ab.err;
     EXPECT_EQ(ab.json().row("cpu-time", "spin")["verdict"].text(), "regressed");
-    EXPECT_GT(ab.json().row("cpu-time", "spin")["ratio"].number(), 20);
+    EXPECT_NEAR(ab.json().row("cpu-time", "spin")["ratio"].number(), 80, 0.1);
 }
 
 } // namespace
@@ -45,17 +46,23 @@ TEST(GoogleBenchmarkHarness, WrapsTheSystemsLibrary) {
     const Sandbox box;
     expect_cases_per_iteration(box, build_harness_cases(box, ""));
 
-    const Finished profiled =
-        box.pmubench({"run", "--harness", "google-benchmark", "--include", "spin", "--profile", "function", "-r", "1",
-                      "--format", "json", "--", "./cases", "--benchmark_min_time=0.01"});
-    if (profiled.status != 3) { // where nothing can be sampled
-        EXPECT_EQ(profiled.json().count_notes("harness-no-profile"), 1U);
-        EXPECT_EQ(profiled.out.find("\"function\""), std::string::npos);
-    }
-
     const Finished plain = box.pmubench({"run", "-r", "1", "--format", "json", "--", "./cases", "--help"});
     EXPECT_TRUE(contains(plain.json().note("harness-detected"), "--harness google-benchmark"));
     EXPECT_FALSE(signs_in_program(pmubench_path()).google_benchmark);
+}
+
+TEST(GoogleBenchmarkHarness, LeavesItsCasesOutOfAProfile) {
+    if (const std::string refusal = error_of([] { plan_sampling({ProfileDetail::function}); }); refusal != "no error") {
+        GTEST_SKIP() << refusal;
+    }
+    const Sandbox box;
+    build_harness_cases(box, "");
+    const Finished profiled =
+        box.pmubench({"run", "--harness", "google-benchmark", "--include", "spin", "--profile", "function", "-r", "1",
+                      "--format", "json", "--", "./cases", "--benchmark_min_time=0.01"});
+    EXPECT_EQ(profiled.status, 0) << profiled.err;
+    EXPECT_EQ(profiled.json().count_notes("harness-no-profile"), 1U);
+    EXPECT_EQ(profiled.out.find("\"function\""), std::string::npos);
 }
 
 TEST(GoogleBenchmarkHarness, CountsPerIterationFromVersion18) {

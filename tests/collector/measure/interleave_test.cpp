@@ -10,6 +10,7 @@ class InterleavedOnFakeMachine : public FakeMachineTest {
   protected:
     void interleave(Schedule how, bool instructions_are_exact = false) {
         options.runs.reset();
+        options.max_time = 1e9; // so that only the verdicts end the runs
         options.schedule = how;
         options.gates = plan.gate.gates;
         options.events.events = {raw_events(6) + ",instructions"};
