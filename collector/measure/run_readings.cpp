@@ -86,25 +86,6 @@ std::vector<std::string> run_metrics(const EventTable& table, bool regions) {
     return names;
 }
 
-void append_run(Series& series, const Readings& readings, State state) {
-    for (const auto& reading : readings) {
-        series.column(reading.first);
-    }
-    Column& states = series.column(metrics::exec_status);
-    const std::size_t run = states.size();
-    states.add(Reading::of(state));
-    for (const auto& reading : readings) {
-        Column& column = series.column(reading.first);
-        fill_gaps(column, states, run);
-        if (column.size() == run) {
-            column.add(reading.second);
-        }
-    }
-    for (Column& column : series.columns) {
-        fill_gaps(column, states, run + 1);
-    }
-}
-
 void order_columns(Series& series, const std::vector<std::string>& names) {
     const auto rank = [&names](const Column& column) {
         return std::pair(column.metric == metrics::exec_status, std::find(names.begin(), names.end(), column.metric));

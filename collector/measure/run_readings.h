@@ -1,11 +1,12 @@
 #pragma once
 
+#include "analysis/model/append_run.h"
 #include "collector/counting/layout.h"
 #include "collector/spawn/launch.h"
 
 namespace pmubench {
 
-using Readings = std::vector<std::pair<std::string, Reading>>;
+using Readings = RunReadings;
 
 // How much of a command's CPU time its counters were there for. The kernel removes them from a program that gains
 // privilege, and they then read as if it had done nothing.
@@ -18,9 +19,6 @@ Readings readings_of(const Execution& execution, const Layout& layout, const Eve
 
 // The metrics of a run, in the order in which they are shown.
 std::vector<std::string> run_metrics(const EventTable& table, bool regions);
-
-// Adds a run to a series. Every column stays as long as the others, whichever metrics the run lacks or brings.
-void append_run(Series& series, const Readings& readings, State state);
 
 // Puts the columns with these names first, in this order, and `exec-status` last.
 void order_columns(Series& series, const std::vector<std::string>& names);

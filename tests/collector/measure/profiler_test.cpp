@@ -168,7 +168,8 @@ TEST_F(Profiling, IdenticalCommandsNameNoFunction) {
             return row["verdict"].text() != "unchanged" && row["verdict"].text() != "inconclusive";
         });
     };
-    EXPECT_FALSE(names_any() && names_any());
+    const bool first = names_any(), second = names_any();
+    EXPECT_FALSE(first && second);
 }
 
 TEST_F(Profiling, ALiveSweepShowsWhichFunctionIsQuadratic) {
