@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <fmt/core.h>
 #include <set>
+#include <utility>
 
 namespace pmubench {
 namespace {
@@ -19,8 +20,8 @@ using MetricNames = std::set<std::string, std::less<>>;
 
 MetricNames measured_metrics(const Result& result) {
     MetricNames names;
-    for (const Series& series : result.series) {
-        for (const Column& column : series.columns) {
+    for (const Series* series : all_runs(result)) {
+        for (const Column& column : series->columns) {
             names.insert(column.metric);
         }
     }
@@ -120,28 +121,33 @@ class Derivation {
 
     // False when no series has the inputs.
     bool run() {
-        bool applied = false;
         for (Series& series : result_.series) {
-            if (!bind(series)) {
-                continue;
+            apply(series, true);
+            for (ProfiledFunction& function : series.profile.functions) {
+                apply(function.runs, false); // a small function may well draw no sample of an event
             }
-            if (!applied) {
-                describe();
-                applied = true;
-            }
-            DerivedColumn derived = derive_column(formula_, inputs_);
-            if (!series.key.is_function()) { // a small function may well draw no sample of an event
-                diagnose(series, derived);
-            }
-            series.columns.reserve(series.columns.size() + 1); // doubling would cost large results a fifth more
-            series.column(formula_.name()) = std::move(derived.column);
         }
         zero_count_.report(result_.notes, "zero-count", formula_.name());
         mismeasured_.report(result_.notes, "mismeasured", formula_.name());
-        return applied;
+        return applied_;
     }
 
   private:
+    void apply(Series& series, bool diagnosed) {
+        if (!bind(series)) {
+            return;
+        }
+        if (!std::exchange(applied_, true)) {
+            describe();
+        }
+        DerivedColumn derived = derive_column(formula_, inputs_);
+        if (diagnosed) {
+            diagnose(series, derived);
+        }
+        series.columns.reserve(series.columns.size() + 1); // doubling would cost large results a fifth more
+        series.column(formula_.name()) = std::move(derived.column);
+    }
+
     bool bind(const Series& series) {
         inputs_.clear();
         for (const std::string& name : formula_.inputs()) {
@@ -199,20 +205,20 @@ class Derivation {
     Result& result_;
     Formula& formula_;
     MetricInfo info_;
-    bool standard_ = false;
+    bool standard_ = false, applied_ = false;
     std::vector<const Column*> inputs_;
     Doubt zero_count_, mismeasured_;
 };
 
 void drop_derived_columns(Result& result, const std::string& metric) {
-    for (Series& series : result.series) {
-        std::erase_if(series.columns, [&](const Column& column) { return column.metric == metric; });
+    for (Series* series : all_runs(result)) {
+        std::erase_if(series->columns, [&](const Column& column) { return column.metric == metric; });
     }
 }
 
 bool has_any_value(const Result& result, const std::string& metric) {
-    return std::any_of(result.series.begin(), result.series.end(), [&](const Series& series) {
-        const Column* column = series.find(metric);
+    return std::ranges::any_of(all_runs(result), [&](const Series* series) {
+        const Column* column = series->find(metric);
         return column != nullptr && (column->reported || !column->values().empty());
     });
 }

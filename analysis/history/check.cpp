@@ -200,7 +200,10 @@ void HistoryCheck::judge(const Timeline& stored, std::size_t end, Result measure
     append_moved(part.notes, notes_on_future(timeline));
     if (several_machines_) {
         attribute_notes(part.notes, timeline.machine);
-        for (Result* side : {baseline.get(), tonight.get()}) {
+        for (const ComparisonRow& row : part.rows) {
+            row.key->labels.emplace(labels::machine, timeline.machine);
+        }
+        for (Result* side : {baseline.get(), tonight.get()}) { // for the thresholds that name a machine
             for (Series& series : side->series) {
                 series.key.labels.emplace(labels::machine, timeline.machine);
             }

@@ -2,6 +2,7 @@
 
 #include "analysis/history/intake.h"
 #include "analysis/history/replay.h"
+#include "analysis/model/functions.h"
 
 #include <algorithm>
 
@@ -47,7 +48,7 @@ void DefinedTimeline::derive_night(std::size_t night, const std::vector<Definiti
     }
     measured = followed_figures(std::move(measured));
     const NightEvidence evidence(measured.notes);
-    for (const Series& series : measured.series) {
+    for (const Series& series : FlatSeries(measured)) {
         for (const Column& column : series.columns) {
             const Track track = Track::of(measured, series, column, evidence);
             if (!stored_.find_track(track)) {

@@ -1,5 +1,7 @@
 #include "analysis/history/digest.h"
 
+#include "analysis/model/functions.h"
+
 #include <bit>
 
 namespace pmubench {
@@ -47,7 +49,7 @@ std::uint64_t column_digest(Digest digest, const Column& column) {
 
 std::int64_t digest_of(const Result& result) {
     std::uint64_t columns = 0;
-    for (const Series& series : result.series) {
+    for (const Series& series : FlatSeries(result)) {
         Digest key;
         key.add_text(series.key.benchmark);
         for (const auto& [name, value] : series.key.labels) {

@@ -1,6 +1,7 @@
 #include "analysis/history/past.h"
 
 #include "analysis/history/replay.h"
+#include "analysis/model/functions.h"
 #include "analysis/stats/statistics.h"
 
 #include <algorithm>
@@ -29,7 +30,7 @@ Past::Past(const Timeline& timeline, std::size_t end, const Result& tonight, con
 
 void Past::follow_tonight() {
     const NightEvidence evidence(tonight_.notes);
-    for (const Series& series : tonight_.series) {
+    for (const Series& series : FlatSeries(tonight_)) {
         for (const Column& column : series.columns) {
             const Track measured = Track::of(tonight_, series, column, evidence);
             const NightValue value = NightValue::of(series.key, column, measured.info, evidence);
@@ -112,6 +113,7 @@ Result Past::baseline() const {
             column.reported = {.mean = typical.value.value_or(0), .n = typical.n, .stddev = typical.stddev};
         }
     }
+    nest_functions(baseline);
     return baseline;
 }
 

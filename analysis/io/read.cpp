@@ -5,6 +5,7 @@
 #include "analysis/io/import/checks.h"
 #include "analysis/io/import/formats.h"
 #include "analysis/io/result_file.h"
+#include "analysis/model/functions.h"
 #include "analysis/stats/merge.h"
 
 #include <algorithm>
@@ -142,7 +143,7 @@ Result merged_within_file(std::vector<Result> parts, const std::string& file) {
 Result read_own_format(TextInput& input) {
     Result result = parse_result(input.rest(), input.name());
     std::set<std::reference_wrapper<const SeriesKey>, std::less<SeriesKey>> keys; // NOLINT(*-transparent-functors)
-    if (std::ranges::all_of(result.series, [&](const Series& series) { return keys.insert(series.key).second; })) {
+    if (std::ranges::all_of(FlatSeries(result), [&](const Series& series) { return keys.insert(series.key).second; })) {
         return result;
     }
     std::vector<Result> parts(2);
@@ -158,6 +159,7 @@ void read_foreign_format(const InputFormat& format, TextInput& input, const Read
             any = true;
             naming_the_file(input.name(), [&] { check_imported(result); });
             result.context.source = format.name;
+            nest_functions(result);
             take(std::move(result));
         }
     };

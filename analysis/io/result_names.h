@@ -8,6 +8,7 @@
 namespace pmubench::result_names {
 
 inline constexpr std::string_view format = "pmubench-result";
+inline constexpr const char* ratio_detail = "ratio:"; // before a metric, for `Column::stated_ratio`
 inline constexpr std::array<std::string_view, 4> designs{"single", "sides", "paired", "overhead"};
 inline constexpr std::array<std::string_view, 3> levels{"any", "exe", "symbol"};
 

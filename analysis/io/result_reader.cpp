@@ -1,9 +1,11 @@
 #include "analysis/base/enum_names.h"
 #include "analysis/base/json_reader.h"
+#include "analysis/base/text.h"
 #include "analysis/base/timestamp.h"
 #include "analysis/io/import/checks.h"
 #include "analysis/io/result_file.h"
 #include "analysis/io/result_names.h"
+#include "analysis/model/functions.h"
 #include "analysis/model/metric_traits.h"
 
 #include <fmt/core.h>
@@ -357,6 +359,12 @@ Series stored_series(const JsonValue& object, ColumnReader& columns) {
         }
     });
     check_stored_columns(series, object);
+    for (Column& column : series.columns) {
+        const auto detail = series.details.extract(result_names::ratio_detail + column.metric);
+        if (const auto ratio = detail ? parse_number(detail.mapped()) : std::nullopt; ratio >= 0.0) {
+            column.stated_ratio = *ratio;
+        }
+    }
     series.columns.shrink_to_fit();
     return series;
 }
@@ -408,6 +416,7 @@ Result stored_result(const JsonValue& document) {
     }
     columns.check_against_descriptions(result, document);
     complete_harness_times(result);
+    nest_functions(result);
     return result;
 }
 

@@ -3,7 +3,10 @@
 #include "analysis/base/timestamp.h"
 #include "analysis/io/result_file.h"
 #include "analysis/io/result_names.h"
+#include "analysis/model/functions.h"
 #include "analysis/model/metric_traits.h"
+
+#include <fmt/core.h>
 
 namespace pmubench {
 namespace {
@@ -24,7 +27,7 @@ class ResultWriter {
         json_.end();
         write_list("thresholds", result_.thresholds);
         write_list("notes", result_.notes);
-        write_list("series", result_.series);
+        write_list("series", FlatSeries(result_));
         json_.end();
     }
 
@@ -103,7 +106,13 @@ class ResultWriter {
 
     void write(const Series& series) {
         json_.begin_object().field("benchmark", series.key.benchmark);
-        json_.key("labels").object(series.key.labels).key("details").object(series.details);
+        Labels details = series.details;
+        for (const Column& column : series.columns) {
+            if (column.stated_ratio) {
+                details[result_names::ratio_detail + column.metric] = fmt::format("{}", *column.stated_ratio);
+            }
+        }
+        json_.key("labels").object(series.key.labels).key("details").object(details);
         if (series.rotation != 1) {
             json_.field("rotation", series.rotation);
         }

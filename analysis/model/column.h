@@ -63,6 +63,7 @@ class Column {
     double sample_weight = 0; // for sampled values, what one sample stands for; 0 when not sampled
     // For a metric derived from multiplexed inputs: the formula over their pooled means. It is the column's mean.
     std::optional<double> pooled_mean;
+    Boxed<double> stated_ratio; // to the baseline, where a file gives that in place of values
 
     void add(const Reading& reading);
     void reserve(std::size_t runs) { raw_.reserve(runs); }

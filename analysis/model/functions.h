@@ -2,36 +2,28 @@
 
 #include "analysis/model/result.h"
 
-// What profiles, comparisons and scaling agree on about the series of functions.
-namespace pmubench::functions {
+#include <deque>
 
-// The sum of all that is too small to be kept by name.
-inline constexpr const char* other = "other";
-inline constexpr const char* other_module = "[various]";
+// Files, histories and the rows of reports are flat: there, a function is a series of its own, with its program's key
+// and the labels `function`, `module` and `line`.
+namespace pmubench {
 
-// Keys of Series::details.
-inline constexpr const char* hash = "hash";                // of the function's code
-inline constexpr const char* in_executable = "executable"; // present when the module is the measured program
-inline constexpr const char* line_offset = "line-offset";  // lines from the start of the function
-inline constexpr const char* cutoff = "cutoff:";           // on `other`, before a metric: the largest mean summed in it
+inline constexpr const char* hash_detail = "hash"; // of a program's code, or a function's
 
-inline bool is_other(const SeriesKey& key) {
-    return value_of(key.labels, labels::function) == other && value_of(key.labels, labels::module) == other_module;
-}
+SeriesKey function_key(SeriesKey program, const Site& site);
+SeriesKey program_key(SeriesKey key);
 
-// What stands for the code of a module that has no symbol.
-inline std::string unnamed_in(const std::string& module) {
-    return module.starts_with('[') ? module : '[' + module + ']';
-}
+// Each series of a result, followed by its functions. It points into the result, which must outlive it.
+class FlatSeries : public std::vector<std::reference_wrapper<const Series>> {
+  public:
+    FlatSeries() = default;
+    explicit FlatSeries(const Result& result);
 
-// The key of the benchmark that a function belongs to.
-inline SeriesKey owner_of(SeriesKey key) {
-    if (key.is_function()) {
-        for (const char* label : {labels::function, labels::module, labels::line}) {
-            key.labels.erase(label);
-        }
-    }
-    return key;
-}
+  private:
+    std::shared_ptr<std::deque<Series>> functions_ = std::make_shared<std::deque<Series>>();
+};
 
-} // namespace pmubench::functions
+// The reverse, for what was read from a flat source: moves the functions into the profiles of their programs.
+void nest_functions(Result& result);
+
+} // namespace pmubench

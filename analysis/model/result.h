@@ -3,6 +3,7 @@
 #include "analysis/model/column.h"
 #include "analysis/model/metric.h"
 #include "analysis/model/note.h"
+#include "analysis/model/profile.h"
 
 #include <cstdint>
 #include <optional>
@@ -27,12 +28,23 @@ struct Series {
     std::vector<std::uint64_t> order; // each run's place among all runs, where series were interleaved
     std::size_t rotation = 1;         // runs in one whole cycle of multiplexed opening orders
     std::vector<Failure> failures;
+    Profile profile;
 
+    // As in VTune's reports, which have no figures of the program itself.
+    bool is_only_profile() const { return columns.empty() && failures.empty() && !profile.functions.empty(); }
     // The column of exactly this name or, failing that, the only one that `names_metric` accepts.
     const Column* find(std::string_view metric) const;
     // The column of exactly this name, added if need be. Adding one invalidates references to the others.
     Column& column(std::string_view metric);
     bool operator==(const Series&) const = default;
+};
+
+struct ProfiledFunction {
+    Site site;
+    Series runs;                    // without a key or a profile
+    std::string hash;               // of its code; empty when unknown
+    std::optional<int> line_offset; // of a line, from the start of its function
+    bool operator==(const ProfiledFunction&) const = default;
 };
 
 // The imported formats that have rules of their own.
@@ -93,9 +105,22 @@ struct Result {
     std::vector<ThresholdRule> thresholds;
     std::vector<Series> series;
     std::vector<Note> notes;
+    std::vector<SeriesKey> listing; // the order in its file, where functions did not follow their programs
 
     MetricInfo info(std::string_view metric) const; // from `metrics`, else `describe_metric`
     bool operator==(const Result&) const = default;
 };
+
+// The runs of every series and of every function, for work that needs no keys.
+template <class AnyResult> auto all_runs(AnyResult& result) {
+    std::vector<decltype(result.series.data())> all;
+    for (auto& series : result.series) {
+        all.push_back(&series);
+        for (auto& function : series.profile.functions) {
+            all.push_back(&function.runs);
+        }
+    }
+    return all;
+}
 
 } // namespace pmubench

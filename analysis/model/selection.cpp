@@ -14,7 +14,7 @@ namespace pmubench {
 
 bool is_included(const std::vector<Pattern>& patterns, SeriesKey key, bool by_variant) {
     // Functions stay with their benchmark, and variants with one another.
-    key = functions::owner_of(std::move(key));
+    key = program_key(std::move(key));
     if (!by_variant) {
         key.labels.erase(labels::variant);
     }
@@ -43,8 +43,8 @@ bool is_selected(const std::vector<std::string>& selection, std::string_view met
 
 std::vector<std::string> metric_names(const Result& result) {
     std::set<std::string> names;
-    for (const Series& series : result.series) {
-        for (const Column& column : series.columns) {
+    for (const Series* series : all_runs(result)) {
+        for (const Column& column : series->columns) {
             names.insert(column.metric);
         }
     }

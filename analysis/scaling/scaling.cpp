@@ -20,12 +20,14 @@ namespace {
 struct SweptSeries {
     SeriesKey key;
     std::map<double, const Series*> at;
+    std::optional<Site> site; // of a function
     double peak = 0;
 };
 
 struct SweptBenchmark {
     std::set<double> sizes;
-    std::map<SeriesKey, SweptSeries> members;
+    SweptSeries own;
+    std::map<SeriesKey, SweptSeries> functions;
 };
 
 // The slope of the least-squares line through points on logarithmic axes.
@@ -68,14 +70,15 @@ class PowerFit {
 
 void add_to_sweep(SweptBenchmark& benchmark, const SeriesKey& curve, const Series& series,
                   const std::string& parameter) {
-    SeriesKey key{curve.benchmark, series.key.labels};
-    key.labels.erase(parameter);
     const double size = parse_number(value_of(series.key.labels, parameter)).value_or(0);
     benchmark.sizes.insert(size);
-    SweptSeries& member = benchmark.members[key];
-    member.key = key;
-    if (!member.at.emplace(size, &series).second) {
-        throw Error(fmt::format("{} is there twice at {}={}", key.title(), parameter, size));
+    benchmark.own.key = curve;
+    if (!benchmark.own.at.emplace(size, &series).second) {
+        throw Error(fmt::format("{} is there twice at {}={}", curve.title(), parameter, size));
+    }
+    for (const ProfiledFunction& function : series.profile.functions) {
+        const SeriesKey key = function_key(curve, function.site);
+        benchmark.functions.emplace(key, SweptSeries{key, {}, function.site}).first->second.at[size] = &function.runs;
     }
 }
 
@@ -85,7 +88,7 @@ std::vector<SweptBenchmark> gather_sweeps(const Result& result, Scaling& scaling
     std::map<SeriesKey, std::size_t> places;
     std::vector<SweptBenchmark> benchmarks;
     for (const Series& series : result.series) {
-        const auto curve = curves.find(functions::owner_of(series.key));
+        const auto curve = curves.find(series.key);
         if (curve != curves.end()) {
             const std::size_t place = places.emplace(curve->second, places.size()).first->second;
             benchmarks.resize(places.size());
@@ -93,7 +96,7 @@ std::vector<SweptBenchmark> gather_sweeps(const Result& result, Scaling& scaling
             for (Note& note : failure_notes(series)) {
                 scaling.notes.push_back(std::move(note));
             }
-        } else if (!series.key.is_function()) {
+        } else if (!series.is_only_profile()) {
             scaling.notes.push_back(
                 {"no-size",
                  fmt::format("{} is left out: it has no number for '{}'", series.key.title(), scaling.parameter),
@@ -110,7 +113,7 @@ std::vector<std::string> swept_metrics(const Result& result, const SweptSeries& 
     for (const std::string& wanted : selection.empty() ? std::vector<std::string>{""} : selection) {
         for (const auto& point : swept.at) {
             for (const Column& column : point.second->columns) {
-                const bool shown = wanted.empty() ? !(swept.key.is_function() && column.metric == metrics::size)
+                const bool shown = wanted.empty() ? !(swept.site && column.metric == metrics::size)
                                                   : names_metric(wanted, column.metric);
                 if (shown && result.info(column.metric).unit != units::state &&
                     std::find(names.begin(), names.end(), column.metric) == names.end()) {
@@ -149,12 +152,10 @@ std::vector<SweptSeries> ranked_functions(const Result& result, const SweptBench
                                           const std::vector<Pattern>& patterns, const ScalingOptions& options) {
     std::vector<SweptSeries> ranked;
     std::string leading;
-    for (const auto& entry : benchmark.members) {
-        const SeriesKey& key = entry.first;
-        const auto matches = [&](const Pattern& pattern) {
-            return pattern.found_in(value_of(key.labels, labels::function));
-        };
-        if (!key.is_function() || (options.top && functions::is_other(key)) ||
+    for (const auto& entry : benchmark.functions) {
+        const Site& site = entry.second.site.value();
+        const auto matches = [&](const Pattern& pattern) { return pattern.found_in(site.function); };
+        if ((options.top && site == Site::other()) ||
             (!patterns.empty() && std::none_of(patterns.begin(), patterns.end(), matches))) {
             continue;
         }
@@ -167,7 +168,7 @@ std::vector<SweptSeries> ranked_functions(const Result& result, const SweptBench
         }
         SweptSeries& function = ranked.emplace_back(entry.second);
         for (const ScalingPoint& point : scaling_row(function, benchmark.sizes, leading).points) {
-            function.peak = functions::is_other(key) ? -1 : std::max(function.peak, point.value.value_or(0));
+            function.peak = site == Site::other() ? -1 : std::max(function.peak, point.value.value_or(0));
         }
     }
     std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.peak > b.peak; });
@@ -184,11 +185,7 @@ Scaling scaling_of(const Result& result, const ScalingOptions& options) {
     for (const SweptBenchmark& benchmark : gather_sweeps(result, scaling)) {
         std::vector<SweptSeries> shown = ranked_functions(result, benchmark, patterns, options);
         any_function = any_function || !shown.empty();
-        for (const auto& [key, member] : benchmark.members) {
-            if (!key.is_function()) {
-                shown.insert(shown.begin(), member);
-            }
-        }
+        shown.insert(shown.begin(), benchmark.own);
         for (const SweptSeries& swept : shown) {
             for (const std::string& metric : swept_metrics(result, swept, options.selection)) {
                 scaling.rows.push_back(scaling_row(swept, benchmark.sizes, metric));

@@ -2,7 +2,6 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
-#include "analysis/model/functions.h"
 #include "analysis/stats/merge.h"
 
 #include <algorithm>
@@ -15,7 +14,7 @@ namespace {
 std::set<SeriesKey> swept_benchmarks(const Result& result) {
     std::set<SeriesKey> benchmarks;
     for (const Series& series : result.series) {
-        benchmarks.insert(functions::owner_of(series.key));
+        benchmarks.insert(series.key);
     }
     return benchmarks;
 }

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <set>
 #include <tuple>
+#include <utility>
 
 namespace pmubench {
 namespace {
@@ -77,6 +78,7 @@ void pad_column(Column& column, std::size_t runs) {
 
 void pool_column(Column& into, const Column& more, std::size_t earlier_runs) {
     into.sample_weight = std::max(into.sample_weight, more.sample_weight);
+    into.stated_ratio = into.stated_ratio ? into.stated_ratio : more.stated_ratio;
     if (!into.reported && !more.reported) {
         pad_column(into, earlier_runs);
         for (std::size_t run = 0; run < more.size(); ++run) {
@@ -102,7 +104,7 @@ void pool_series(Series& into, Series more) {
         pool_column(into.column(column.metric), column, earlier_runs);
     }
     for (Column& column : into.columns) {
-        pad_column(column, earlier_runs + runs_in(more));
+        pad_column(column, earlier_runs == 0 || more.columns.empty() ? 0 : earlier_runs + runs_in(more));
     }
     for (Failure& failure : more.failures) {
         failure.run += failure.run == 0 ? 0 : earlier_runs;
@@ -111,6 +113,24 @@ void pool_series(Series& into, Series more) {
     into.order.insert(into.order.end(), more.order.begin(), more.order.end());
     into.details.merge(more.details);
     into.rotation = std::max(into.rotation, more.rotation);
+}
+
+void pool_profile(Profile& into, Profile more) {
+    std::map<Site, std::size_t> places;
+    for (const ProfiledFunction& function : into.functions) {
+        places.emplace(function.site, places.size());
+    }
+    for (ProfiledFunction& function : more.functions) {
+        if (const auto [place, is_new] = places.emplace(function.site, places.size()); is_new) {
+            into.functions.push_back(std::move(function));
+        } else {
+            ProfiledFunction& known = into.functions[place->second];
+            known.hash = known.hash.empty() ? function.hash : known.hash;
+            pool_series(known.runs, std::move(function.runs));
+        }
+    }
+    into.executable = into.executable.empty() ? more.executable : into.executable;
+    into.cutoffs.merge(more.cutoffs);
 }
 
 void fill_in_context(Context& into, const Context& more) {
@@ -154,8 +174,8 @@ void adopt_descriptions(Result& merged, const Result& part) {
 void drop_formulas_of_measured(std::vector<Result>& parts) {
     std::set<std::string> measured;
     for (const Result& part : parts) {
-        for (const Series& series : part.series) {
-            for (const Column& column : series.columns) {
+        for (const Series* series : all_runs(part)) {
+            for (const Column& column : series->columns) {
                 if (!measured.contains(column.metric) && part.info(column.metric).formula.empty()) {
                     measured.insert(column.metric);
                 }
@@ -211,8 +231,8 @@ void keep_own_methods(std::vector<Result>& parts) {
         return;
     }
     for (Result& part : parts) {
-        for (Series& series : part.series) {
-            series.details.emplace(method_detail, measuring_method(part.context));
+        for (Series* series : all_runs(part)) {
+            series->details.emplace(method_detail, measuring_method(part.context));
         }
     }
 }
@@ -242,6 +262,7 @@ Result merge(std::vector<Result> parts) {
             }
         }
         for (Series& series : part.series) {
+            Profile profile = std::exchange(series.profile, {});
             const auto [place, is_new] = places.emplace(series.key, merged.series.size());
             if (is_new) {
                 merged.series.push_back(std::move(series));
@@ -252,7 +273,9 @@ Result merge(std::vector<Result> parts) {
             } else {
                 pool_series(merged.series[place->second], std::move(series));
             }
+            pool_profile(merged.series[place->second].profile, std::move(profile));
         }
+        std::ranges::move(part.listing, back_inserter(merged.listing));
     }
     join_shards(parts, merged);
     return merged;

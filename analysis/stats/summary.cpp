@@ -45,7 +45,7 @@ bool has_failed(const Series& series) {
 }
 
 bool measuring_failed(const Result& result) {
-    return std::any_of(result.series.begin(), result.series.end(), has_failed) ||
+    return std::ranges::any_of(all_runs(result), [](const Series* series) { return has_failed(*series); }) ||
            std::any_of(result.notes.begin(), result.notes.end(),
                        [](const Note& note) { return note.code == event_unavailable_code; });
 }
@@ -63,8 +63,8 @@ std::vector<Note> failure_notes(const Series& series) {
 }
 
 Summary summarize(const Result& result, const std::vector<std::string>& selection) {
-    Summary summary{.result = &result, .notes = result.notes};
-    for (const Series& series : result.series) {
+    Summary summary{.result = &result, .notes = result.notes, .series = FlatSeries(result)};
+    for (const Series& series : summary.series) {
         for (const Column& column : series.columns) {
             if (is_selected(selection, column.metric)) {
                 summary.rows.push_back(summary_row(result, series, column));

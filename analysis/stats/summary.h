@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/model/result.h"
+#include "analysis/model/functions.h"
 #include "analysis/stats/statistics.h"
 
 namespace pmubench {
@@ -23,6 +23,7 @@ struct Summary {
     const Result* result = nullptr;
     std::vector<SummaryRow> rows; // in the order of the series
     std::vector<Note> notes;      // the result's, and one for each failure
+    FlatSeries series;
 };
 
 Summary summarize(const Result& result, const std::vector<std::string>& selection = {});

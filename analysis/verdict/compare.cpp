@@ -29,22 +29,6 @@ Comparison compare_apart(const Result& baseline, const Result& candidate, const 
     return comparison;
 }
 
-// Where the variants are just a baseline and a candidate, the label tells nothing apart.
-void drop_variant_labels(Comparison& comparison) {
-    const auto keys = std::make_shared<Result>();
-    std::map<const SeriesKey*, std::size_t> places;
-    for (const ComparisonRow& row : comparison.rows) {
-        if (places.emplace(row.key, keys->series.size()).second) {
-            keys->series.push_back({.key = *row.key});
-            keys->series.back().key.labels.erase(labels::variant);
-        }
-    }
-    for (ComparisonRow& row : comparison.rows) {
-        row.key = &keys->series[places[row.key]].key;
-    }
-    comparison.owned.push_back(keys);
-}
-
 Comparison judge_variants(const Result& result, const GateOptions& options, const GatePolicy& policy,
                           const Look& look) {
     const Design& design = result.design;
@@ -61,7 +45,7 @@ Comparison judge_variants(const Result& result, const GateOptions& options, cons
         limit_overhead(comparison, options);
     }
     if (result.context.source == sources::linaro) {
-        judge_linaro_percentages(comparison, pairs, policy);
+        judge_linaro_percentages(comparison, policy);
         skip_linaro_symbols(comparison);
     }
     comparison.outcome = outcome_of_measuring(result);
@@ -70,7 +54,9 @@ Comparison judge_variants(const Result& result, const GateOptions& options, cons
     if (design.variants.size() > 2) {
         comparison.geomean.clear(); // a mean over different candidates would describe none of them
     } else if (design.kind == Design::Kind::sides) {
-        drop_variant_labels(comparison);
+        for (const ComparisonRow& row : comparison.rows) {
+            row.key->labels.erase(labels::variant); // of just a baseline and a candidate, it tells nothing apart
+        }
     }
     return comparison;
 }

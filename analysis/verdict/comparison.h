@@ -22,7 +22,7 @@ struct ComparisonSide {
 };
 
 struct ComparisonRow {
-    const SeriesKey* key = nullptr; // the candidate's, or the baseline's for what was removed
+    std::shared_ptr<SeriesKey> key; // the candidate's, or else the baseline's; the rows of one series share it
     std::string metric, unit;
     ComparisonSide baseline, candidate;
     std::optional<double> difference, ratio, low, high, confidence;

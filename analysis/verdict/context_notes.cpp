@@ -1,6 +1,7 @@
 #include "analysis/verdict/context_notes.h"
 
 #include "analysis/base/error.h"
+#include "analysis/model/functions.h"
 #include "analysis/model/method.h"
 #include "analysis/stats/summary.h"
 #include "analysis/verdict/paired.h"
@@ -25,7 +26,7 @@ void note_difference(std::vector<Note>& notes, NoteCode code, const char* what, 
 
 std::vector<Note> notes_of_result(const Result& result) {
     std::vector<Note> notes = result.notes;
-    for (const Series& series : result.series) {
+    for (const Series& series : FlatSeries(result)) {
         std::ranges::move(failure_notes(series), back_inserter(notes));
     }
     return notes;

@@ -1,11 +1,9 @@
 #include "analysis/verdict/function_matching.h"
 
-#include "analysis/base/text.h"
 #include "analysis/model/functions.h"
 #include "analysis/stats/statistics.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 #include <utility>
@@ -15,35 +13,27 @@ namespace {
 
 using ModuleNames = std::map<std::string, std::string>; // the baseline's to the candidate's
 
-const std::string& module_of(const Series* series) {
-    return value_of(series->key.labels, labels::module);
-}
-const std::string& function_of(const Series* series) {
-    return value_of(series->key.labels, labels::function);
-}
-
-std::string executable_among(const FunctionList& side) {
-    const auto found =
-        std::ranges::find_if(side, [](const Series* s) { return s->details.contains(functions::in_executable); });
-    return found == side.end() ? "" : module_of(*found);
-}
+struct FunctionPair {
+    const ProfiledFunction* baseline = nullptr;
+    const ProfiledFunction* candidate = nullptr;
+};
 
 // The functions in modules that the other side lacks, by name.
-std::map<std::string, std::set<std::string>> in_own_modules(const FunctionList& side, const FunctionList& other) {
+std::map<std::string, std::set<std::string>> in_own_modules(const Profile& side, const Profile& other) {
     std::set<std::string> shared;
-    for (const Series* series : other) {
-        shared.insert(module_of(series));
+    for (const ProfiledFunction& function : other.functions) {
+        shared.insert(function.site.module);
     }
     std::map<std::string, std::set<std::string>> modules;
-    for (const Series* series : side) {
-        if (!shared.contains(module_of(series))) {
-            modules[function_of(series)].insert(module_of(series));
+    for (const ProfiledFunction& function : side.functions) {
+        if (!shared.contains(function.site.module)) {
+            modules[function.site.function].insert(function.site.module);
         }
     }
     return modules;
 }
 
-ModuleNames renamed_modules(const FunctionList& baseline, const FunctionList& candidate) {
+ModuleNames renamed_modules(const Profile& baseline, const Profile& candidate) {
     constexpr std::size_t most_namesakes = 8; // a name that every module has tells nothing
     auto after = in_own_modules(candidate, baseline);
     std::map<std::pair<std::string, std::string>, std::size_t> in_common;
@@ -57,9 +47,8 @@ ModuleNames renamed_modules(const FunctionList& baseline, const FunctionList& ca
         }
     }
     std::multimap<std::size_t, std::pair<std::string, std::string>, std::greater<>> likeliest;
-    if (const std::pair programs{executable_among(baseline), executable_among(candidate)};
-        !programs.first.empty() && !programs.second.empty()) {
-        likeliest.emplace(SIZE_MAX, programs);
+    if (!baseline.executable.empty() && !candidate.executable.empty()) {
+        likeliest.emplace(SIZE_MAX, std::pair(baseline.executable, candidate.executable));
     }
     for (const auto& [modules, count] : in_common) {
         likeliest.emplace(count, modules);
@@ -74,30 +63,33 @@ ModuleNames renamed_modules(const FunctionList& baseline, const FunctionList& ca
     return renamed;
 }
 
-using FunctionIdentity = std::array<std::string, 3>;
-
 // An edit further up in the file shifts a line's number, but not its distance from the start of its function.
-FunctionIdentity identity_of(const Series* series, const ModuleNames& renamed, bool by_offset) {
-    const auto new_name = renamed.find(module_of(series));
-    const bool unnamed = function_of(series) == functions::unnamed_in(module_of(series));
-    const std::string& offset = value_of(series->details, functions::line_offset);
-    return {new_name != renamed.end() ? new_name->second : module_of(series), unnamed ? "" : function_of(series),
-            by_offset && !offset.empty() ? offset : value_of(series->key.labels, labels::line)};
+std::pair<Site, std::optional<int>> identity_of(const ProfiledFunction& function, const ModuleNames& renamed,
+                                                bool by_offset) {
+    const auto& [module, name, line] = function.site;
+    const std::optional<int> offset = by_offset ? function.line_offset : std::nullopt;
+    return {{renamed.contains(module) ? renamed.at(module) : module, name == Site::unnamed_in(module) ? "" : name,
+             offset ? "" : line},
+            offset};
 }
 
-// Gives partners from `baseline` to the pairs that have none yet, and takes them off that list.
-void find_partners(std::vector<SeriesPair>& pairs, FunctionList& baseline, const ModuleNames& renamed, bool by_offset) {
-    std::map<FunctionIdentity, const Series**> waiting;
-    for (const Series*& series : baseline) {
-        waiting.emplace(identity_of(series, renamed, by_offset), &series);
-    }
-    for (SeriesPair& pair : pairs) {
-        const auto found = waiting.find(identity_of(pair.candidate, {}, by_offset));
-        if (pair.baseline == nullptr && found != waiting.end()) {
-            pair.baseline = std::exchange(*found->second, nullptr);
+// Joins those of the candidate that have no partner yet with those of the baseline that have none.
+void find_partners(std::vector<FunctionPair>& pairs, const ModuleNames& renamed, bool by_offset) {
+    std::map<std::pair<Site, std::optional<int>>, FunctionPair*> waiting;
+    for (FunctionPair& pair : pairs) {
+        if (pair.candidate == nullptr) {
+            waiting.emplace(identity_of(*pair.baseline, renamed, by_offset), &pair);
         }
     }
-    std::erase(baseline, nullptr);
+    for (FunctionPair& pair : pairs) {
+        if (pair.baseline == nullptr && pair.candidate != nullptr) {
+            if (const auto found = waiting.extract(identity_of(*pair.candidate, {}, by_offset))) {
+                std::swap(pair.baseline, found.mapped()->baseline);
+            }
+        }
+    }
+    std::erase_if(pairs,
+                  [](const FunctionPair& pair) { return pair.baseline == nullptr && pair.candidate == nullptr; });
 }
 
 // The metric by which functions are ranked: the first, as that is the time in every format, but size last.
@@ -117,20 +109,20 @@ double function_mean(const Series* series, const std::string& metric) {
     return column != nullptr ? condense(*column).mean.value_or(0) : 0;
 }
 
-const Series* other_among(const FunctionList& side) {
-    const auto found = std::ranges::find_if(side, [](const Series* s) { return functions::is_other(s->key); });
-    return found == side.end() ? nullptr : *found;
+bool has_other(const Profile& profile) {
+    return std::ranges::count(profile.functions, Site::other(), &ProfiledFunction::site) > 0;
 }
 
 // Whether a function is clearly larger than anything that the opposite side summed in its `other`.
-bool stands_out(const Series& function, const Series* other) {
+bool stands_out(const Series& function, const Profile& opposite) {
     constexpr double standard_errors = 4;
-    return other == nullptr || std::ranges::any_of(function.columns, [&](const Column& column) {
-               const auto cutoff = parse_number(value_of(other->details, functions::cutoff + column.metric));
-               const double mean = function_mean(&function, column.metric);
-               const double runs = static_cast<double>(std::max<std::size_t>(column.size(), 1));
-               return cutoff && mean - standard_errors * std::sqrt(mean * column.sample_weight / runs) > *cutoff;
-           });
+    return std::ranges::any_of(function.columns, [&](const Column& column) {
+        const auto cutoff = opposite.cutoffs.find(column.metric);
+        const double mean = function_mean(&function, column.metric);
+        const double runs = static_cast<double>(std::max<std::size_t>(column.size(), 1));
+        return cutoff != opposite.cutoffs.end() &&
+               mean - standard_errors * std::sqrt(mean * column.sample_weight / runs) > cutoff->second;
+    });
 }
 
 void rank_by_change(std::vector<SeriesPair>& pairs) {
@@ -156,42 +148,46 @@ void rank_by_change(std::vector<SeriesPair>& pairs) {
     }
 }
 
+SeriesPair series_pair_of(const FunctionPair& functions, const Series& baseline, const Series& candidate) {
+    const auto& [before, after] = functions;
+    const Site& site = (after != nullptr ? after : before)->site;
+    SeriesPair pair{before != nullptr ? &before->runs : nullptr, after != nullptr ? &after->runs : nullptr,
+                    function_key(baseline.key, before != nullptr ? before->site : site),
+                    function_key(candidate.key, site)};
+    pair.standing.is_other = site == Site::other();
+    if (before != nullptr && after != nullptr && !before->hash.empty() && !after->hash.empty()) {
+        pair.standing.code_changed = before->hash != after->hash;
+    }
+    return pair;
+}
+
 } // namespace
 
-std::vector<SeriesPair> match_functions(const FunctionList& baseline, const FunctionList& candidate) {
-    std::vector<SeriesPair> pairs;
-    for (const Series* series : candidate) {
-        pairs.push_back({nullptr, series});
+std::vector<SeriesPair> match_functions(const Series& baseline, const Series& candidate) {
+    std::vector<FunctionPair> matched;
+    for (const ProfiledFunction& function : candidate.profile.functions) {
+        matched.push_back({nullptr, &function});
     }
-    const ModuleNames renamed = renamed_modules(baseline, candidate);
-    FunctionList unmatched = baseline;
-    find_partners(pairs, unmatched, renamed, true);
-    find_partners(pairs, unmatched, renamed, false);
-    find_partners(pairs, unmatched, {}, false); // both sides ran both programs
-    for (const Series* series : unmatched) {
-        pairs.push_back({series, nullptr});
+    for (const ProfiledFunction& function : baseline.profile.functions) {
+        matched.push_back({&function, nullptr});
     }
-    const Series* other_before = other_among(baseline);
-    const Series* other_after = other_among(candidate);
-    const std::size_t left_out = std::erase_if(pairs, [&](const SeriesPair& pair) {
-        return (pair.baseline == nullptr && !stands_out(*pair.candidate, other_before)) ||
-               (pair.candidate == nullptr && !stands_out(*pair.baseline, other_after));
+    const ModuleNames renamed = renamed_modules(baseline.profile, candidate.profile);
+    find_partners(matched, renamed, true);
+    find_partners(matched, renamed, false);
+    find_partners(matched, {}, false); // both sides ran both programs
+    const bool other_before = has_other(baseline.profile), other_after = has_other(candidate.profile);
+    const std::size_t left_out = std::erase_if(matched, [&](const FunctionPair& pair) {
+        return (pair.baseline == nullptr && other_before && !stands_out(pair.candidate->runs, baseline.profile)) ||
+               (pair.candidate == nullptr && other_after && !stands_out(pair.baseline->runs, candidate.profile));
     });
-    for (SeriesPair& pair : pairs) {
-        pair.standing.unlike = left_out > 0 && functions::is_other(pair.key());
-        pair.standing.profile_gone = other_before != nullptr && candidate.empty();
+    std::vector<SeriesPair> pairs;
+    for (const FunctionPair& functions : matched) {
+        FunctionStanding& standing = pairs.emplace_back(series_pair_of(functions, baseline, candidate)).standing;
+        standing.unlike = left_out > 0 && standing.is_other;
+        standing.profile_gone = other_before && candidate.profile.functions.empty();
     }
     rank_by_change(pairs);
     return pairs;
-}
-
-std::optional<bool> hashes_differ(const SeriesPair& pair) {
-    if (pair.baseline == nullptr || pair.candidate == nullptr) {
-        return std::nullopt;
-    }
-    const std::string& before = value_of(pair.baseline->details, functions::hash);
-    const std::string& after = value_of(pair.candidate->details, functions::hash);
-    return before.empty() || after.empty() ? std::nullopt : std::optional(before != after);
 }
 
 } // namespace pmubench

@@ -1,6 +1,5 @@
 #include "analysis/verdict/function_rule.h"
 
-#include "analysis/model/functions.h"
 #include "analysis/stats/statistics.h"
 
 #include <algorithm>
@@ -117,7 +116,7 @@ bool judge_function(ComparisonRow& row, const SeriesPair& pair, const SideSample
         row.verdict = Verdict::inconclusive;
         row.remark = "sums different functions on each side";
     }
-    row.gated = row.gated && !functions::is_other(*row.key);
+    row.gated = row.gated && !pair.standing.is_other;
     return true;
 }
 

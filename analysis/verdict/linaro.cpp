@@ -1,9 +1,6 @@
 #include "analysis/verdict/linaro.h"
 
-#include "analysis/base/text.h"
-
 #include <cmath>
-#include <unordered_map>
 
 namespace pmubench {
 namespace {
@@ -18,27 +15,19 @@ bool is_minor_symbol(const ComparisonRow& symbol, const ComparisonRow& whole) {
 
 } // namespace
 
-void judge_linaro_percentages(Comparison& comparison, const std::vector<SeriesPair>& pairs, const GatePolicy& policy) {
-    std::unordered_map<const SeriesKey*, const Labels*> details;
-    for (const SeriesPair& pair : pairs) {
-        if (pair.candidate != nullptr) {
-            details.emplace(&pair.key(), &pair.candidate->details);
-        }
-    }
+void judge_linaro_percentages(Comparison& comparison, const GatePolicy& policy) {
     for (ComparisonRow& row : comparison.rows) {
-        const auto found = row.difference ? details.end() : details.find(row.key);
-        const auto ratio =
-            found == details.end() ? std::nullopt : parse_number(value_of(*found->second, "ratio:" + row.metric));
-        if (!ratio || *ratio < 0) {
+        if (row.difference || row.candidate.column == nullptr || !row.candidate.column->stated_ratio) {
             continue;
         }
+        const double ratio = *row.candidate.column->stated_ratio;
         row.basis = policy.info(row.metric).exact ? Basis::exact : Basis::single;
         row.threshold = policy.limits(*row.key, row.metric, row.basis).threshold;
         row.gated = policy.is_gated(*row.key, row.metric);
-        row.ratio = *ratio > 0 ? ratio : std::nullopt;
+        row.ratio = ratio > 0 ? std::optional(ratio) : std::nullopt;
         row.missing = Missing::none;
-        row.verdict = is_beyond(std::log(*ratio), *row.threshold) ? verdict_of_change(*ratio - 1, row.better)
-                                                                  : Verdict::unchanged;
+        row.verdict =
+            is_beyond(std::log(ratio), *row.threshold) ? verdict_of_change(ratio - 1, row.better) : Verdict::unchanged;
         row.remark = "from the file's percentage alone";
     }
 }

@@ -2,13 +2,11 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/pattern.h"
-#include "analysis/model/functions.h"
 #include "analysis/verdict/function_matching.h"
 
 #include <algorithm>
 #include <fmt/core.h>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 namespace pmubench {
@@ -47,38 +45,24 @@ std::vector<SeriesPair> join_benchmarks(const std::vector<KeyedSeries>& baseline
     return pairs;
 }
 
-// Each benchmark is followed by its functions. Functions that have no benchmark come last.
-std::vector<SeriesPair> join_by_key(std::vector<KeyedSeries> baseline, std::vector<KeyedSeries> candidate) {
-    std::map<SeriesKey, std::pair<FunctionList, FunctionList>> profiles;
-    const auto take_functions = [&](std::vector<KeyedSeries>& side, auto list) {
-        for (const KeyedSeries& entry : side) {
-            if (entry.key.is_function()) {
-                (profiles[functions::owner_of(entry.key)].*list).push_back(entry.series);
-            }
-        }
-        std::erase_if(side, [](const KeyedSeries& entry) { return entry.key.is_function(); });
+// Functions that have no benchmark come last.
+std::vector<SeriesPair> join_by_key(const std::vector<KeyedSeries>& baseline,
+                                    const std::vector<KeyedSeries>& candidate) {
+    const auto measured = [](const Series* side) {
+        return side != nullptr && !side->is_only_profile() ? side : nullptr;
     };
-    take_functions(baseline, &std::pair<FunctionList, FunctionList>::first);
-    take_functions(candidate, &std::pair<FunctionList, FunctionList>::second);
-    if (profiles.empty()) {
-        return join_benchmarks(baseline, candidate);
-    }
-    std::unordered_map<const Series*, const SeriesKey*> keys;
-    for (const auto* side : {&baseline, &candidate}) {
-        for (const KeyedSeries& entry : *side) {
-            keys.emplace(entry.series, &entry.key);
+    const Series none;
+    std::vector<SeriesPair> pairs, last;
+    for (const SeriesPair& joined : join_benchmarks(baseline, candidate)) {
+        const Series& before = joined.baseline != nullptr ? *joined.baseline : none;
+        const Series& after = joined.candidate != nullptr ? *joined.candidate : none;
+        const bool has_program = measured(joined.baseline) != nullptr || measured(joined.candidate) != nullptr;
+        if (has_program) {
+            pairs.push_back({measured(joined.baseline), measured(joined.candidate), before.key, after.key});
         }
+        std::ranges::move(match_functions(before, after), back_inserter(has_program ? pairs : last));
     }
-    std::vector<SeriesPair> pairs;
-    for (const SeriesPair& pair : join_benchmarks(baseline, candidate)) {
-        pairs.push_back(pair);
-        if (const auto own = profiles.extract(*keys[pair.candidate != nullptr ? pair.candidate : pair.baseline])) {
-            std::ranges::copy(match_functions(own.mapped().first, own.mapped().second), back_inserter(pairs));
-        }
-    }
-    for (const auto& entry : profiles) {
-        std::ranges::copy(match_functions(entry.second.first, entry.second.second), back_inserter(pairs));
-    }
+    std::ranges::move(last, back_inserter(pairs));
     return pairs;
 }
 
@@ -86,10 +70,10 @@ std::vector<SeriesPair> join_by_key(std::vector<KeyedSeries> baseline, std::vect
 std::optional<SeriesKey> only_benchmark(const Result& result) {
     std::optional<SeriesKey> only;
     for (const Series& series : result.series) {
-        if (series.key.benchmark != result.series.front().key.benchmark || (only && !series.key.is_function())) {
+        if (series.key.benchmark != result.series.front().key.benchmark || (only && !series.is_only_profile())) {
             return std::nullopt;
         }
-        if (!series.key.is_function()) {
+        if (!series.is_only_profile()) {
             only = series.key;
         }
     }
@@ -167,22 +151,19 @@ std::vector<SeriesPair> match_series(const Result& baseline, const Result& candi
 
 std::vector<SeriesPair> match_variants(const Result& result) {
     std::map<std::string, std::vector<KeyedSeries>> by_variant;
-    std::unordered_map<const Series*, std::size_t> first_seen;
     std::map<std::string_view, std::size_t> benchmarks;
     for (const Series& series : result.series) {
         KeyedSeries keyed{series.key, &series};
         keyed.key.labels.erase(labels::variant);
         by_variant[value_of(series.key.labels, labels::variant)].push_back(std::move(keyed));
-        first_seen[&series] = benchmarks.emplace(series.key.benchmark, benchmarks.size()).first->second;
+        benchmarks.emplace(series.key.benchmark, benchmarks.size());
     }
     std::vector<SeriesPair> pairs;
     const std::vector<std::string>& variants = result.design.variants;
     for (std::size_t i = 1; i < variants.size(); ++i) {
         std::ranges::copy(join_by_key(by_variant[variants.front()], by_variant[variants[i]]), back_inserter(pairs));
     }
-    std::ranges::stable_sort(pairs, {}, [&](const SeriesPair& pair) {
-        return first_seen[pair.candidate != nullptr ? pair.candidate : pair.baseline];
-    });
+    std::ranges::stable_sort(pairs, {}, [&](const SeriesPair& pair) { return benchmarks.at(pair.key().benchmark); });
     return pairs;
 }
 
@@ -210,7 +191,7 @@ std::vector<SeriesPair> match_by_name(const Result& result, const std::string& i
         paired.insert({pair.baseline, pair.candidate});
     }
     for (const Series& series : result.series) {
-        if (!paired.contains(&series) && !series.key.is_function()) {
+        if (!paired.contains(&series) && !series.is_only_profile()) {
             notes.push_back({.code = "unpaired",
                              .message = fmt::format("{} has no counterpart and is left out", series.key.title()),
                              .benchmark = series.key.benchmark});

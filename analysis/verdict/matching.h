@@ -8,17 +8,20 @@ namespace pmubench {
 // A function's place among those of its benchmark.
 struct FunctionStanding {
     double share = 0;
-    std::size_t peers = 1;     // the sizeable functions, which share the risk of a false alarm
-    bool unlike = false;       // an `other` that sums different functions on each side
-    bool profile_gone = false; // the baseline was profiled and the candidate was not
+    std::size_t peers = 1;            // the sizeable functions, which share the risk of a false alarm
+    bool is_other = false;            // the sum of the small functions
+    std::optional<bool> code_changed; // where both sides have a hash
+    bool unlike = false;              // an `other` that sums different functions on each side
+    bool profile_gone = false;        // the baseline was profiled and the candidate was not
 };
 
 struct SeriesPair {
     const Series* baseline = nullptr;
     const Series* candidate = nullptr;
+    SeriesKey baseline_key, candidate_key; // as rows have them: the runs of a function have none of their own
     FunctionStanding standing;
 
-    const SeriesKey& key() const { return (candidate != nullptr ? candidate : baseline)->key; }
+    const SeriesKey& key() const { return candidate != nullptr ? candidate_key : baseline_key; }
 };
 
 struct ColumnPair {
@@ -28,6 +31,7 @@ struct ColumnPair {
     const std::string& metric() const { return (candidate != nullptr ? candidate : baseline)->metric; }
 };
 
+// Each pair of programs is followed by the pairs of their functions.
 std::vector<SeriesPair> match_keys(const Result& baseline, const Result& candidate);
 // By key or, when each side holds one benchmark, whatever its name and labels; that is noted.
 std::vector<SeriesPair> match_series(const Result& baseline, const Result& candidate, std::vector<Note>& notes);

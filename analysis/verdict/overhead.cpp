@@ -1,5 +1,6 @@
 #include "analysis/verdict/overhead.h"
 
+#include "analysis/model/functions.h"
 #include "analysis/stats/statistics.h"
 #include "analysis/stats/summary.h"
 #include "analysis/verdict/compare.h"
@@ -116,7 +117,8 @@ void limit_overhead(Comparison& comparison, const GateOptions& options) {
 Result overhead_factors(const Result& result) {
     Result factors{.context = result.context, .thresholds = result.thresholds, .notes = result.notes};
     std::map<SeriesKey, const Series*> measured;
-    for (const Series& series : result.series) {
+    const FlatSeries flat(result);
+    for (const Series& series : flat) {
         measured.emplace(series.key, &series);
     }
     const GateOptions no_gate;
@@ -142,6 +144,7 @@ Result overhead_factors(const Result& result) {
         }
         factors.metrics[row.metric] = info;
     }
+    nest_functions(factors);
     return factors;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/verdict/policy.h"
 
 #include "analysis/base/text.h"
+#include "analysis/model/functions.h"
 #include "analysis/model/selection.h"
 #include "analysis/stats/merge.h"
 
@@ -28,7 +29,7 @@ bool rule_matches(const ThresholdRule& rule, const SeriesKey& key, std::string_v
 }
 
 template <class Test> bool any_column(const Result& result, const Test& test) {
-    return std::ranges::any_of(result.series, [&](const Series& series) {
+    return std::ranges::any_of(FlatSeries(result), [&](const Series& series) {
         return std::ranges::any_of(series.columns, [&](const Column& column) { return test(series, column); });
     });
 }
@@ -98,13 +99,10 @@ GatePolicy::GatePolicy(const GateOptions& options, const std::vector<const Resul
             }
             metrics_[name] = std::move(described);
         }
-        has_whole_programs_ = has_whole_programs_ || std::ranges::any_of(result->series, [](const Series& series) {
-                                  return !series.key.is_function();
-                              });
+        has_whole_programs_ = has_whole_programs_ || !std::ranges::all_of(result->series, &Series::is_only_profile);
     }
     const auto first = std::ranges::find_if(results, [](const Result* result) { return !result->series.empty(); });
-    for (std::size_t i = 0; first != results.end() && i < (*first)->series.size(); ++i) {
-        const Series& series = (*first)->series[i];
+    for (const Series& series : first != results.end() ? FlatSeries(**first) : FlatSeries()) {
         if (has_usable_default_gate(series, **first)) {
             has_default_gate_ = true;
         } else if (!series.key.is_function()) {

@@ -1,7 +1,6 @@
 #include "analysis/verdict/rows.h"
 
 #include "analysis/derive/derive.h"
-#include "analysis/verdict/function_matching.h"
 #include "analysis/verdict/function_rule.h"
 #include "analysis/verdict/judged_side.h"
 #include "analysis/verdict/outcome.h"
@@ -121,10 +120,10 @@ std::optional<std::string> doubt_in_row(const ComparisonRow& row, const SeriesPa
     const auto doubt_in_side = [&](bool is_baseline) {
         const Doubts& own = is_baseline ? policy.baseline_doubts() : policy.candidate_doubts();
         const Doubts& other = is_baseline ? policy.candidate_doubts() : policy.baseline_doubts();
-        const SeriesKey& key = (is_baseline ? pair.baseline : pair.candidate)->key;
+        const SeriesKey& key = is_baseline ? pair.baseline_key : pair.candidate_key;
         const Column* column = (is_baseline ? row.baseline : row.candidate).column;
         auto doubt = column != nullptr ? own.on(key, *column, info) : std::nullopt;
-        return doubt ? doubt : own.unless_shared(key, other, (is_baseline ? pair.candidate : pair.baseline)->key);
+        return doubt ? doubt : own.unless_shared(key, other, is_baseline ? pair.candidate_key : pair.baseline_key);
     };
     if (std::optional<std::string> doubt = doubt_in_side(false)) {
         return doubt;
@@ -237,6 +236,7 @@ void add_rows_of_pair(Comparison& comparison, const SeriesPair& pair, const Judg
     const JudgedSide baseline(pair.baseline, judging.policy);
     const JudgedSide candidate(pair.candidate, judging.policy);
     const std::size_t first = comparison.rows.size();
+    const auto key = std::make_shared<SeriesKey>(pair.key());
     std::vector<ColumnPair> matched = match_columns(pair, comparison.notes);
     const Column unstated(metrics::exec_status);
     if ((baseline.without_states.failed > 0 || candidate.without_states.failed > 0) &&
@@ -245,12 +245,12 @@ void add_rows_of_pair(Comparison& comparison, const SeriesPair& pair, const Judg
     }
     for (const ColumnPair& columns : matched) {
         const MetricInfo& info = judging.policy.info(columns.metric());
-        ComparisonRow row{.key = &pair.key(), .metric = columns.metric(), .unit = info.unit};
+        ComparisonRow row{.key = key, .metric = columns.metric(), .unit = info.unit};
         row.baseline.column = columns.baseline;
         row.candidate.column = columns.candidate == &unstated ? nullptr : columns.candidate;
         row.better = info.better;
         row.share = info.share;
-        row.code_changed = pair.key().is_function() ? hashes_differ(pair) : std::nullopt;
+        row.code_changed = pair.standing.code_changed;
         row.gated = judging.policy.is_gated(pair.key(), row.metric);
         if (info.unit == units::state ? judge_states(row, baseline, candidate)
                                       : judge_metric(row, pair, baseline, candidate, judging)) {

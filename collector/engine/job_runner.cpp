@@ -171,9 +171,11 @@ std::size_t JobRunner::comparisons_expected(const Workload& workload) const {
 void JobRunner::keep(const std::string& key, const SuiteJob& job, Result result) {
     for (Series& series : result.series) {
         note_missing_extractions(job.benchmark->extractions, series, result.notes);
-        if (!node_.empty()) {
-            series.details["node"] = node_;
-            series.details["cpu"] = result.context.cpu;
+    }
+    if (!node_.empty()) {
+        for (Series* series : all_runs(result)) {
+            series->details["node"] = node_;
+            series->details["cpu"] = result.context.cpu;
         }
     }
     result.thresholds.clear(); // the whole result gets them once

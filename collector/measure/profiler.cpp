@@ -43,7 +43,7 @@ class ProfileRounds {
             rounds.seconds_left = [&] { return options_.max_time - seconds_between(start, Clock::now()); };
         }
         rounds.repeat(progress);
-        for (Profile& profile : profiles_) {
+        for (SampledProfile& profile : profiles_) {
             profile.keep_first_runs(rounds.done); // so that run i of each side remains a pair
         }
     }
@@ -51,12 +51,12 @@ class ProfileRounds {
     Profiles outcome() const {
         Profiles outcome{.notes = plan_.notes};
         std::set<Site> kept;
-        for (const Profile& profile : profiles_) {
+        for (const SampledProfile& profile : profiles_) {
             kept.merge(profile.sites_that_matter());
         }
-        for (const Profile& profile : profiles_) {
+        for (const SampledProfile& profile : profiles_) {
             outcome.sides.push_back(
-                {profile.key(), profile.executable_size(), profile.series(with_namesakes(kept, profile))});
+                {profile.key(), profile.executable_size(), profile.profile(with_namesakes(kept, profile))});
             std::ranges::move(profile.notes(), std::back_inserter(outcome.notes));
         }
         for (std::size_t event = plan_.events.front().is_clock ? 1 : 0; event < plan_.events.size(); ++event) {
@@ -94,10 +94,10 @@ class ProfileRounds {
     }
 
     // What is kept of one side's executable is kept of this side's too, whatever the two are called.
-    std::set<Site> with_namesakes(const std::set<Site>& kept, const Profile& profile) const {
+    std::set<Site> with_namesakes(const std::set<Site>& kept, const SampledProfile& profile) const {
         std::set<Site> all = kept;
         const auto own = profile.executable_module();
-        for (const Profile& peer : profiles_) {
+        for (const SampledProfile& peer : profiles_) {
             const auto theirs = peer.executable_module();
             for (const Site& site : kept) {
                 if (own && site.module == theirs) {
@@ -112,7 +112,7 @@ class ProfileRounds {
     const MeasureOptions& options_;
     SamplingPlan plan_;
     Symbolizer symbolizer_;
-    std::vector<Profile> profiles_;
+    std::vector<SampledProfile> profiles_;
     std::mt19937_64 random_;
 };
 
@@ -122,14 +122,13 @@ void Profiles::move_to(Result& result) {
     for (Side& side : sides) {
         const auto own = std::find_if(result.series.rbegin(), result.series.rend(),
                                       [&](const Series& series) { return series.key == side.key; });
-        if (own == result.series.rend() || side.functions.empty()) {
+        if (own == result.series.rend() || side.profile.functions.empty()) {
             continue;
         }
         if (side.executable_size && own->find(metrics::size) == nullptr) {
             own->column(metrics::size).add(Reading::of(*side.executable_size));
         }
-        result.series.insert(own.base(), std::make_move_iterator(side.functions.begin()),
-                             std::make_move_iterator(side.functions.end()));
+        own->profile = std::move(side.profile);
     }
     result.metrics.merge(metrics);
     for (Note& note : notes) {

@@ -9,13 +9,13 @@ struct Profiles {
     struct Side {
         SeriesKey key;
         std::optional<double> executable_size;
-        std::vector<Series> functions;
+        Profile profile;
     };
     std::vector<Side> sides;
     MetricTable metrics;
     std::vector<Note> notes;
 
-    // After the measurements have finished: each side's functions go behind its own series.
+    // After the measurements have finished: each side's profile goes into its series.
     void move_to(Result& result);
 };
 

@@ -1,6 +1,5 @@
 #include "collector/profile/profile.h"
 
-#include "analysis/model/functions.h"
 #include "analysis/stats/statistics.h"
 
 #include <algorithm>
@@ -32,7 +31,7 @@ EventHits sum_of_sites(const Sites& sites, std::size_t events) {
 
 } // namespace
 
-void Profile::add(const SampledRun& run, Symbolizer& symbolizer) {
+void SampledProfile::add(const SampledRun& run, Symbolizer& symbolizer) {
     Run& added = runs_.emplace_back(Run{symbolizer.resolve(run.tally)});
     added.total = sum_of_sites(added.sites, plan_->events.size());
     add_hits(added.total, run.tally.outside_regions);
@@ -53,11 +52,11 @@ void Profile::add(const SampledRun& run, Symbolizer& symbolizer) {
     throttled_ += run.tally.throttled;
 }
 
-void Profile::keep_first_runs(std::size_t count) {
+void SampledProfile::keep_first_runs(std::size_t count) {
     runs_.resize(std::min(count, runs_.size()));
 }
 
-void Profile::add_programs(const Tally& tally, Symbolizer& symbolizer) {
+void SampledProfile::add_programs(const Tally& tally, Symbolizer& symbolizer) {
     for (const MappedFile& file : tally.files) {
         if (!file.is_program) {
             continue;
@@ -74,7 +73,7 @@ void Profile::add_programs(const Tally& tally, Symbolizer& symbolizer) {
 }
 
 // The command's own program, unless that only starts another, as a shell or `env` does.
-const Profile::Program* Profile::executable() const {
+const SampledProfile::Program* SampledProfile::executable() const {
     constexpr double telling_samples = 20;
     for (const Program& program : programs_) {
         if (program.samples >= telling_samples && 2 * program.samples > static_cast<double>(samples_)) {
@@ -84,17 +83,17 @@ const Profile::Program* Profile::executable() const {
     return programs_.empty() ? nullptr : &programs_.front();
 }
 
-std::optional<std::string> Profile::executable_module() const {
+std::optional<std::string> SampledProfile::executable_module() const {
     const Program* program = executable();
     return program != nullptr ? std::optional(program->module) : std::nullopt;
 }
 
-std::optional<double> Profile::executable_size() const {
+std::optional<double> SampledProfile::executable_size() const {
     const Program* program = executable();
     return program != nullptr && program->size > 0 ? std::optional(program->size) : std::nullopt;
 }
 
-Sites Profile::totals() const {
+Sites SampledProfile::totals() const {
     Sites totals;
     for (const Run& run : runs_) {
         for (const auto& [site, samples] : run.sites) {
@@ -105,7 +104,7 @@ Sites Profile::totals() const {
     return totals;
 }
 
-std::set<Site> Profile::sites_that_matter() const {
+std::set<Site> SampledProfile::sites_that_matter() const {
     const Sites sites = totals();
     const EventHits total = sum_of_sites(sites, plan_->events.size());
     std::multimap<double, Site, std::greater<>> by_share;
@@ -128,7 +127,7 @@ std::set<Site> Profile::sites_that_matter() const {
     return kept;
 }
 
-Column Profile::column_of(std::string metric, std::size_t event, const std::vector<EventHits>& hits) const {
+Column SampledProfile::column_of(std::string metric, std::size_t event, const std::vector<EventHits>& hits) const {
     Column column(std::move(metric));
     double sum = 0;
     double variance = 0;
@@ -153,13 +152,17 @@ Column Profile::column_of(std::string metric, std::size_t event, const std::vect
     return column;
 }
 
-Series Profile::series_of(const Site& site, const std::vector<EventHits>& hits) const {
-    Series series{key_};
-    series.key.labels[labels::function] = site.function;
-    series.key.labels[labels::module] = site.module;
-    if (!site.line.empty()) {
-        series.key.labels[labels::line] = site.line;
+Series SampledProfile::runs_at(const std::vector<Site>& sites) const {
+    std::vector<EventHits> hits;
+    for (const Run& run : runs_) {
+        EventHits& sum = hits.emplace_back(plan_->events.size());
+        for (const Site& site : sites) {
+            if (const auto found = run.sites.find(site); found != run.sites.end()) {
+                add_hits(sum, found->second.hits);
+            }
+        }
     }
+    Series series;
     series.columns.push_back(column_of(metrics::cpu_time, 0, hits));
     for (std::size_t event = plan_->events.front().is_clock ? 1 : 0; event < plan_->events.size(); ++event) {
         series.columns.push_back(column_of(plan_->events[event].name, event, hits));
@@ -167,73 +170,36 @@ Series Profile::series_of(const Site& site, const std::vector<EventHits>& hits) 
     return series;
 }
 
-Series Profile::series_of(const Site& site, const SiteSamples& facts) const {
-    std::vector<EventHits> hits;
-    for (const Run& run : runs_) {
-        const auto found = run.sites.find(site);
-        hits.push_back(found != run.sites.end() ? found->second.hits : EventHits(plan_->events.size()));
-    }
-    Series series = series_of(site, hits);
-    if (facts.code) {
-        series.details[functions::hash] = facts.code->hash;
-        if (site.line.empty()) {
-            series.column(metrics::size).add(Reading::of(static_cast<double>(facts.code->size)));
-        }
-    }
-    if (facts.line_offset) {
-        series.details[functions::line_offset] = std::to_string(*facts.line_offset);
-    }
-    if (site.module == executable_module()) {
-        series.details[functions::in_executable] = "yes";
-    }
-    return series;
-}
-
-Series Profile::other_series(const std::set<Site>& kept) const {
-    std::vector<EventHits> hits;
-    for (const Run& run : runs_) {
-        EventHits& sum = hits.emplace_back(plan_->events.size());
-        for (const auto& [site, samples] : run.sites) {
-            if (!kept.contains(site)) {
-                add_hits(sum, samples.hits);
-            }
-        }
-    }
-    Series other = series_of({functions::other_module, functions::other}, hits);
-    std::map<std::string, double> cutoffs;
-    for (const auto& entry : totals()) {
-        if (!kept.contains(entry.first)) {
-            for (const Column& column : series_of(entry.first, SiteSamples{}).columns) {
-                cutoffs[column.metric] = std::max(cutoffs[column.metric], moments_of(column.values()).mean);
-            }
-        }
-    }
-    for (const Column& column : other.columns) {
-        other.details[functions::cutoff + column.metric] = fmt::format("{:.6g}", cutoffs[column.metric]);
-    }
-    return other;
-}
-
-std::vector<Series> Profile::series(const std::set<Site>& kept) const {
+Profile SampledProfile::profile(const std::set<Site>& kept) const {
     if (runs_.empty()) {
         return {};
     }
-    std::multimap<double, Series, std::greater<>> by_time;
+    Profile found{.executable = executable_module().value_or("")};
+    std::multimap<double, ProfiledFunction, std::greater<>> by_time;
+    std::vector<Site> others;
     for (const auto& [site, samples] : totals()) {
+        ProfiledFunction function{site, runs_at({site}), samples.code ? samples.code->hash : "", samples.line_offset};
+        for (const Column& column : function.runs.columns) {
+            double& cutoff = found.cutoffs[column.metric];
+            cutoff = kept.contains(site) ? cutoff : std::max(cutoff, moments_of(column.values()).mean);
+        }
+        if (samples.code && site.line.empty()) {
+            function.runs.column(metrics::size).add(Reading::of(static_cast<double>(samples.code->size)));
+        }
         if (kept.contains(site)) {
-            by_time.emplace(samples.hits.front().events, series_of(site, samples));
+            by_time.emplace(samples.hits.front().events, std::move(function));
+        } else {
+            others.push_back(site);
         }
     }
-    std::vector<Series> all;
-    all.reserve(by_time.size() + 1);
     for (auto& entry : by_time) {
-        all.push_back(std::move(entry.second));
+        found.functions.push_back(std::move(entry.second));
     }
-    all.push_back(other_series(kept));
-    return all;
+    found.functions.push_back({Site::other(), runs_at(others)});
+    return found;
 }
 
-std::vector<Note> Profile::notes() const {
+std::vector<Note> SampledProfile::notes() const {
     constexpr double enough_samples = 100;
     std::vector<Note> notes;
     const auto note = [&](NoteCode code, const std::string& message) {

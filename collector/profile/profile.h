@@ -8,9 +8,9 @@
 namespace pmubench {
 
 // The sampled runs of one command.
-class Profile {
+class SampledProfile {
   public:
-    Profile(SeriesKey key, const SamplingPlan& plan) : key_(std::move(key)), plan_(&plan) {}
+    SampledProfile(SeriesKey key, const SamplingPlan& plan) : key_(std::move(key)), plan_(&plan) {}
 
     void add(const SampledRun& run, Symbolizer& symbolizer);
     void keep_first_runs(std::size_t count);
@@ -20,8 +20,8 @@ class Profile {
     std::optional<double> executable_size() const;
     // Those that hold a noticeable share of some event.
     std::set<Site> sites_that_matter() const;
-    // One for each of the sites that was sampled here, the largest first, and one for all others.
-    std::vector<Series> series(const std::set<Site>& kept) const;
+    // A function for each of the sites that was sampled here, the largest first, and one for all others.
+    Profile profile(const std::set<Site>& kept) const;
     std::vector<Note> notes() const;
 
   private:
@@ -40,9 +40,7 @@ class Profile {
     const Program* executable() const;
     Sites totals() const;
     Column column_of(std::string metric, std::size_t event, const std::vector<EventHits>& hits) const;
-    Series series_of(const Site& site, const std::vector<EventHits>& hits) const;
-    Series series_of(const Site& site, const SiteSamples& facts) const;
-    Series other_series(const std::set<Site>& kept) const;
+    Series runs_at(const std::vector<Site>& sites) const; // of their sum
 
     SeriesKey key_;
     const SamplingPlan* plan_;

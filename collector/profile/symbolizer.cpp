@@ -57,7 +57,7 @@ Sites Symbolizer::resolve(const Tally& tally) {
             file = &tally.files[place.file];
             binary = binary_of(*file);
         }
-        Site site{module_name(*file), functions::unnamed_in(module_name(*file))};
+        Site site{module_name(*file), Site::unnamed_in(module_name(*file))};
         SiteSamples samples;
         if (const auto address = binary != nullptr ? binary->address_of(place.offset) : std::nullopt) {
             describe_site(*binary, *address, detail_, site, samples);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/model/profile.h"
 #include "collector/profile/binary.h"
 #include "collector/profile/options.h"
 #include "collector/profile/tally.h"
@@ -7,13 +8,6 @@
 #include <filesystem>
 
 namespace pmubench {
-
-// A function, or one of its lines.
-struct Site {
-    std::string module, function;
-    std::string line; // "sort.c:12"; empty when not asked for or not known
-    auto operator<=>(const Site&) const = default;
-};
 
 struct SiteSamples {
     EventHits hits;

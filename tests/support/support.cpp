@@ -3,6 +3,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
 #include "analysis/io/result_file.h"
+#include "analysis/model/functions.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -98,7 +99,9 @@ Series series_of(std::string benchmark, const std::vector<std::pair<std::string,
 }
 
 Result result_of(std::vector<Series> series) {
-    return {.series = std::move(series)};
+    Result result{.series = std::move(series)};
+    nest_functions(result);
+    return result;
 }
 
 testing::AssertionResult contains(std::string_view text, std::string_view part) {

@@ -80,8 +80,7 @@ std::optional<std::size_t> HistoryStore::add(Result result, std::int64_t now) {
     if (twin.with(digest, result.context.machine, result.context.commit, own_time).first_integer()) {
         return std::nullopt;
     }
-    const auto benchmarks = std::count_if(result.series.begin(), result.series.end(),
-                                          [](const Series& series) { return !series.key.is_function(); });
+    const auto benchmarks = std::ranges::count(result.series, false, &Series::is_only_profile);
     const auto failed = std::ranges::count_if(result.series, has_failed);
     result = followed_figures(std::move(result));
 

@@ -4,6 +4,7 @@
 #include "analysis/history/replay.h"
 #include "analysis/io/history/labels_json.h"
 #include "analysis/io/result_file.h"
+#include "analysis/model/functions.h"
 #include "analysis/model/metric_traits.h"
 #include "analysis/stats/merge.h"
 
@@ -165,7 +166,7 @@ std::vector<NightValue> StoredTimeline::condense_result(const Result& result, st
     }
     const NightEvidence evidence(result.notes);
     std::vector<NightValue> condensed;
-    for (const Series& series : result.series) {
+    for (const Series& series : FlatSeries(result)) {
         for (const Column& column : series.columns) {
             condensed.push_back(record(Track::of(result, series, column, evidence), column, evidence, time));
         }

@@ -1,6 +1,7 @@
 #include "analysis/io/import/checks.h"
 
 #include "analysis/base/text_input.h"
+#include "analysis/model/functions.h"
 #include "analysis/model/metric_traits.h"
 
 #include <algorithm>
@@ -63,12 +64,12 @@ void check_gap_count(const SeriesKey& key, std::size_t gaps) {
 
 void check_pooled_size(const std::vector<Result>& parts) {
     struct Extent {
-        std::set<std::string_view> metrics;
+        std::set<std::string> metrics;
         std::size_t runs = 0, values = 0;
     };
     std::map<SeriesKey, Extent> extents;
     for (const Result& part : parts) {
-        for (const Series& series : part.series) {
+        for (const Series& series : FlatSeries(part)) {
             Extent& extent = extents[series.key];
             std::size_t runs = 1;
             for (const Column& column : series.columns) {

@@ -147,7 +147,8 @@ class LinaroReader {
         for (const Columns& metric : metrics_) {
             read_metric(metric, failed, sides);
         }
-        const bool relative_only = !sides[1].details.empty();
+        const bool relative_only =
+            std::ranges::any_of(sides[1].columns, &Boxed<double>::has_value, &Column::stated_ratio);
         for (std::size_t i = 0; i < sides.size(); ++i) {
             Series& series = sides[i];
             const auto has_value = [](const Column& column) { return column[0].present(); };
@@ -158,7 +159,7 @@ class LinaroReader {
             series.key.labels.emplace(labels::variant, linaro_sides[i]);
             series.details.emplace("symbol", table_.cell(symbol_));
             if (!text(hash_.side[i]).empty()) {
-                series.details.emplace(functions::hash, text(hash_.side[i]));
+                series.details.emplace(hash_detail, text(hash_.side[i]));
             }
             builder_.result.series.push_back(std::move(series));
         }
@@ -202,7 +203,7 @@ class LinaroReader {
                             : Reading::absent(failed[i] ? Missing::failed : Missing::not_counted));
         }
         if (percent) {
-            sides[1].details["ratio:" + metric.name] = fmt::format("{}", *percent / 100);
+            sides[1].columns.back().stated_ratio = *percent / 100;
         }
     }
 

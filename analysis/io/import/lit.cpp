@@ -119,7 +119,7 @@ void add_lit_test(const JsonValue& value, ResultBuilder& builder) {
         builder.column(series, metric).add(counts ? reading : Reading::absent(Missing::failed));
     }
     if (!test.hash.empty()) {
-        series.details[functions::hash] = test.hash;
+        series.details[hash_detail] = test.hash;
     }
     if (test.code == "nochange") {
         add_once(builder.result.notes,

@@ -115,7 +115,7 @@ class LlvmLogReader {
         if (kind != "-hash") {
             time = parse_seconds(rest);
         } else if (std::string_view words = rest; !trim(rest).empty() && !trim(rest).starts_with("TEST-")) {
-            block_.series->details[functions::hash] = take_word(words);
+            block_.series->details[hash_detail] = take_word(words);
         }
         return rest;
     }

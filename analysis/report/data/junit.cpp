@@ -136,7 +136,7 @@ JunitCase case_of(const Series& series) {
 std::vector<JunitCase> cases_of(const Summary& summary) {
     std::vector<JunitCase> cases;
     auto row = summary.rows.begin();
-    for (const Series& series : summary.result->series) {
+    for (const Series& series : summary.series) {
         JunitCase test = case_of(series);
         for (; row != summary.rows.end() && row->series == &series; ++row) {
             add_to_case(test, *row);
@@ -145,7 +145,7 @@ std::vector<JunitCase> cases_of(const Summary& summary) {
             cases.push_back(std::move(test));
         }
     }
-    if (measuring_failed(*summary.result) && std::ranges::none_of(summary.result->series, has_failed)) {
+    if (measuring_failed(*summary.result) && std::ranges::none_of(summary.series, has_failed)) {
         cases.push_back(verdict_case(Outcome::failed));
     }
     return cases;

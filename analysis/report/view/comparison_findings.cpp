@@ -112,10 +112,10 @@ void collect_findings(Findings& findings, const ComparedProgram& program) {
 void sort_by_movement(RowList& rows) {
     std::map<const SeriesKey*, double> largest;
     for (const ComparisonRow* row : rows) {
-        largest[row->key] = std::max(largest[row->key], movement_of(*row));
+        largest[row->key.get()] = std::max(largest[row->key.get()], movement_of(*row));
     }
     std::stable_sort(rows.begin(), rows.end(),
-                     [&](const auto* a, const auto* b) { return largest.at(a->key) > largest.at(b->key); });
+                     [&](const auto* a, const auto* b) { return largest.at(a->key.get()) > largest.at(b->key.get()); });
 }
 
 // Whatever may be a reason for the exit code is listed in full.

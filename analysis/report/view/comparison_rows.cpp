@@ -52,21 +52,20 @@ std::string legend_for(const RowList& rows, bool overhead, RowStyle style) {
 } // namespace
 
 std::string ComparedProgram::title() const {
-    return functions::owner_of(*first().key).title();
+    return program_key(*first().key).title();
 }
 
 ComparedPrograms programs_of(const Comparison& comparison) {
     ComparedPrograms programs;
     const auto end = comparison.rows.end();
     for (auto first = comparison.rows.begin(); first != end;) {
-        const SeriesKey* key = first->key;
+        const auto& key = first->key;
         const auto middle = std::find_if(first, end, [&](const ComparisonRow& row) {
             return row.key->is_function() || (row.key != key && *row.key != *key);
         });
         const auto last = std::find_if(middle, end, [&](const ComparisonRow& row) {
             // Functions that only the baseline had bear the baseline's names, which may differ.
-            return !row.key->is_function() ||
-                   (middle == first && functions::owner_of(*row.key) != functions::owner_of(*key));
+            return !row.key->is_function() || (middle == first && program_key(*row.key) != program_key(*key));
         });
         programs.push_back({{first, middle}, {middle, last}});
         first = last;
@@ -77,7 +76,7 @@ ComparedPrograms programs_of(const Comparison& comparison) {
 std::optional<SeriesKey> common_benchmark(const ComparedPrograms& programs) {
     std::optional<SeriesKey> common;
     for (const ComparedProgram& program : programs) {
-        SeriesKey key = functions::owner_of(*program.first().key);
+        SeriesKey key = program_key(*program.first().key);
         key.labels.erase(labels::variant);
         if (common && key != *common) {
             return std::nullopt;

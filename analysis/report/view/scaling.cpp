@@ -170,10 +170,10 @@ Document view_of(const Scaling& scaling, const ReportOptions& options) {
     const SeriesKey first = scaling.rows.empty() ? SeriesKey{} : scaling.rows.front().key;
     const bool one_series = all_rows([&](const ScalingRow& row) { return row.key == first; });
     const bool one_program =
-        all_rows([&](const ScalingRow& row) { return functions::owner_of(row.key) == functions::owner_of(first); });
+        all_rows([&](const ScalingRow& row) { return program_key(row.key) == program_key(first); });
 
     Document document;
-    const std::string subject = (one_series ? first : functions::owner_of(first)).title();
+    const std::string subject = (one_series ? first : program_key(first)).title();
     document.title =
         "Scaling" + (one_program && !groups.empty() ? " of " + subject : "") + " with " + scaling.parameter;
     Section plots;

@@ -13,7 +13,7 @@ std::vector<ProgramRows> programs_of(const Summary& summary) {
         const Series* series = first->series;
         const auto last =
             std::find_if(first, summary.rows.end(), [&](const auto& row) { return row.series != series; });
-        const auto place = places.try_emplace(functions::owner_of(series->key), programs.size());
+        const auto place = places.try_emplace(program_key(series->key), programs.size());
         if (place.second) {
             programs.push_back({place.first->first});
         }

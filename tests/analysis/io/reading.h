@@ -2,6 +2,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/io/read.h"
+#include "analysis/model/functions.h"
 #include "analysis/stats/statistics.h"
 #include "tests/support/support.h"
 
@@ -19,11 +20,17 @@ inline std::string reading_error(const std::string& text) {
 inline const Column& imported(const Result& result, std::string_view title, std::string_view metric) {
     std::string known;
     for (const Series& series : result.series) {
-        for (const Column& column : series.columns) {
-            if (series.key.title() == title && column.metric == metric) {
-                return column;
+        std::vector<std::pair<SeriesKey, const Series*>> parts{{series.key, &series}};
+        for (const ProfiledFunction& function : series.profile.functions) {
+            parts.emplace_back(function_key(series.key, function.site), &function.runs);
+        }
+        for (const auto& [key, runs] : parts) {
+            for (const Column& column : runs->columns) {
+                if (key.title() == title && column.metric == metric) {
+                    return column;
+                }
+                known += "\n" + key.title() + ": " + column.metric;
             }
-            known += "\n" + series.key.title() + ": " + column.metric;
         }
     }
     throw Error("no " + std::string(metric) + " of " + std::string(title) + " among" + known);

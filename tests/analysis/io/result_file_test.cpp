@@ -1,5 +1,6 @@
 #include "analysis/base/file.h"
 #include "analysis/io/result_file.h"
+#include "analysis/model/functions.h"
 #include "tests/support/support.h"
 
 #include <rapidcheck.h>
@@ -88,7 +89,7 @@ TEST(ResultFile, VersionOneKeepsItsDescriptions) {
 
 TEST(ResultFile, VersionOneKeepsItsRuns) {
     const Result result = version_one_result();
-    ASSERT_EQ(result.series.size(), 10U);
+    ASSERT_EQ(FlatSeries(result).size(), 10U);
     const Series& pages = result.series[0];
     EXPECT_EQ(pages.key.title(), "pages count=1000 variant=old");
     EXPECT_EQ(pages.order, (std::vector<std::uint64_t>{1, 3, 4}));
@@ -103,9 +104,9 @@ TEST(ResultFile, VersionOneKeepsItsRuns) {
     EXPECT_EQ((*mix.find("instructions"))[0].missing, Missing::not_permitted);
     EXPECT_EQ((*mix.find("threads"))[2].missing, Missing::undefined);
     EXPECT_EQ(*mix.find("hit-rate")->reported, (Reported{0.5, 5, 0.1, 0.45, 0.4, 0.65, 0.75, 0.04}));
-    EXPECT_EQ(value_of(result.series[5].details, "hash"), "00112233aabbccdd");
-    EXPECT_EQ(result.series[5].columns.at(0).sample_weight, 50);
-    EXPECT_EQ(result.series[6].columns.at(0)[0].state(), State::xfail);
+    EXPECT_EQ(mix.profile.functions.at(0).hash, "00112233aabbccdd");
+    EXPECT_EQ(mix.profile.functions.at(0).runs.columns.at(0).sample_weight, 50);
+    EXPECT_EQ(result.series[5].columns.at(0)[0].state(), State::xfail);
     EXPECT_EQ(Sandbox().pmubench({"compare", source_path("tests/fixtures/results/version-1.json")}).status, 1);
 }
 

@@ -1,6 +1,7 @@
 #include "tests/analysis/report/reports.h"
 
 #include "analysis/base/text.h"
+#include "analysis/model/functions.h"
 #include "analysis/report/document/width.h"
 #include "analysis/verdict/compare.h"
 
@@ -82,6 +83,7 @@ Result hostile_result(double factor) {
         result.notes.push_back({NoteCode::stored(name), name, name, name});
         result.context.machine = result.context.commit = name;
     }
+    nest_functions(result);
     return result;
 }
 

@@ -76,7 +76,7 @@ TEST(Scaling, APointOfOneSampleHardlyBendsTheFit) {
     Result result =
         result_of({sized_function("f", 1, 1), sized_function("f", 100, 1000), sized_function("f", 1000, 1e5)});
     for (Series& series : result.series) {
-        series.column("cpu-time").sample_weight = 1;
+        series.profile.functions.at(0).runs.column("cpu-time").sample_weight = 1;
     }
     EXPECT_NEAR(scaling_of(result, {}).rows.at(0).exponent.value(), 2, 0.06); // 1.64 without weights
 }

@@ -27,7 +27,7 @@ std::vector<double> steady_samples(double samples) {
 }
 
 Series other_functions(double samples, double cutoff) {
-    return sampled_function(functions::other, steady_samples(samples), functions::other_module,
+    return sampled_function(Site::other().function, steady_samples(samples), Site::other().module,
                             {{"cutoff:cpu-time", std::to_string(cutoff * seconds_per_sample)}});
 }
 

@@ -1,4 +1,5 @@
 // What must hold of every comparison, whichever rule judges its rows.
+#include "analysis/model/functions.h"
 #include "tests/analysis/verdict/verdict_support.h"
 
 #include <fmt/core.h>
@@ -61,6 +62,7 @@ class VerdictProperties : public testing::Test {
                 result.series.back().key.labels[labels::variant] = side == &baseline ? "baseline" : "candidate";
             }
         }
+        nest_functions(result);
         return result;
     }
 

@@ -23,11 +23,11 @@ SampledRun run_of_three_modules() {
     return run;
 }
 
-std::vector<Series> series_from(const SamplingPlan& plan, const SampledRun& run) {
-    Profile profile({"app"}, plan);
+Profile profile_from(const SamplingPlan& plan, const SampledRun& run) {
+    SampledProfile profile({"app"}, plan);
     Symbolizer symbolizer(ProfileDetail::function);
     profile.add(run, symbolizer);
-    return profile.series(profile.sites_that_matter());
+    return profile.profile(profile.sites_that_matter());
 }
 
 double sampled_mean(const Series& series, const char* metric) {
@@ -35,36 +35,40 @@ double sampled_mean(const Series& series, const char* metric) {
 }
 
 TEST(Profile, CyclesShareOutTheTimeAndSmallSitesAreSummed) {
-    const std::vector<Series> series = series_from(cycles_and_instructions(false), run_of_three_modules());
-    ASSERT_EQ(series.size(), 3);
-    EXPECT_DOUBLE_EQ(sampled_mean(series[0], "cpu-time"), 3);
-    EXPECT_DOUBLE_EQ(series[0].find("cpu-time")->sample_weight, 0.004);
-    EXPECT_DOUBLE_EQ(sampled_mean(series[0], "cycles"), 750e3);
-    EXPECT_EQ(value_of(series[2].key.labels, labels::function), "other");
-    EXPECT_DOUBLE_EQ(sampled_mean(series[2], "cpu-time"), 0.008);
-    EXPECT_EQ(value_of(series[2].details, "cutoff:cpu-time"), "0.008");
+    const Profile profile = profile_from(cycles_and_instructions(false), run_of_three_modules());
+    ASSERT_EQ(profile.functions.size(), 3);
+    EXPECT_DOUBLE_EQ(sampled_mean(profile.functions[0].runs, "cpu-time"), 3);
+    EXPECT_DOUBLE_EQ(profile.functions[0].runs.find("cpu-time")->sample_weight, 0.004);
+    EXPECT_DOUBLE_EQ(sampled_mean(profile.functions[0].runs, "cycles"), 750e3);
+    EXPECT_EQ(profile.functions[2].site.function, "other");
+    EXPECT_DOUBLE_EQ(sampled_mean(profile.functions[2].runs, "cpu-time"), 0.008);
+    EXPECT_DOUBLE_EQ(profile.cutoffs.at("cpu-time"), 0.008);
 }
 
 TEST(Profile, UserCyclesShareOutOnlyUserTime) {
-    EXPECT_DOUBLE_EQ(sampled_mean(series_from(cycles_and_instructions(true), run_of_three_modules()).at(0), "cpu-time"),
-                     2.25);
+    EXPECT_DOUBLE_EQ(
+        sampled_mean(profile_from(cycles_and_instructions(true), run_of_three_modules()).functions.at(0).runs,
+                     "cpu-time"),
+        2.25);
 }
 
 TEST(Profile, AnEventThatSharedItsCounterIsScaledAndOneThatNeverRanIsNotZero) {
     SampledRun run = run_of_three_modules();
-    const Series hot = series_from(cycles_and_instructions(false), run).at(0);
+    const Series hot = profile_from(cycles_and_instructions(false), run).functions.at(0).runs;
     EXPECT_DOUBLE_EQ(sampled_mean(hot, "instructions"), 2e6);
     EXPECT_EQ(condense(*hot.find("instructions")).multiplex, 0.5);
     run.coverage[1].running_ns = 0;
-    EXPECT_EQ(condense(*series_from(cycles_and_instructions(false), run).at(0).find("instructions")).missing,
-              Missing::not_counted);
+    EXPECT_EQ(
+        condense(*profile_from(cycles_and_instructions(false), run).functions.at(0).runs.find("instructions")).missing,
+        Missing::not_counted);
 }
 
 TEST(Profile, TheReportShowsIpcAndDoesNotDoubtAFunctionWithoutCycles) {
     SampledRun run = run_of_three_modules();
     run.tally.places[{2, 0}] = {{}, {20, 2e5, 2e9}};
     const Sandbox sandbox;
-    const std::string file = sandbox.save("p.json", result_of(series_from(cycles_and_instructions(false), run)));
+    const std::string file = sandbox.save(
+        "p.json", result_of({{.key = {"app"}, .profile = profile_from(cycles_and_instructions(false), run)}}));
     const Finished finished = sandbox.pmubench({"report", file});
     EXPECT_TRUE(contains(finished.out, "2.667")); // 2 million instructions in 750,000 cycles
     EXPECT_FALSE(contains(finished.out, "zero-count"));
@@ -76,7 +80,7 @@ TEST(Profile, LostAndThrottledSamplesAreReported) {
     run.tally.samples = 1100;
     run.tally.lost = 7;
     run.tally.throttled = 2;
-    Profile profile({"app"}, plan);
+    SampledProfile profile({"app"}, plan);
     Symbolizer symbolizer(ProfileDetail::function);
     profile.add(run, symbolizer);
     const std::vector<Note> notes = profile.notes();

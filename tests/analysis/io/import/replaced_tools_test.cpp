@@ -185,7 +185,7 @@ TEST(OutputBmkResults, RowsThatShareANameAreNoRepeats) {
     const Result result = read_sample(linaro_file("a,x_base.default,,1,2,,,,,,,,\na,y_base.default,,3,4,,,,,,,,\n"
                                                   "a,[.] f,,5,6,,,,,,,,\na,[k] f,,7,8,,,,,,,,\n"));
     EXPECT_EQ(imported_mean(result, "a executable=y_base.default variant=baseline", "sample"), 3);
-    EXPECT_EQ(result.series.size(), 8U);
+    EXPECT_EQ(result.series.at(0).profile.functions.size(), 8U);
 }
 
 double vtune_value(const Result& result, const std::string& function, const std::string& metric) {
@@ -208,7 +208,7 @@ TEST(VtuneNotebook, SumsAndWeightsTheRowsOfAFunction) {
     EXPECT_EQ(vtune_value(result, "operator[]", "CPU Time"), 1.234);
     EXPECT_EQ(vtune_value(result, "operator[]", "Instructions Retired"), 1000);
     EXPECT_EQ(vtune_value(result, "Outside any loop", "CPU Time"), 1);
-    EXPECT_EQ(result.series.size(), 3U);
+    EXPECT_EQ(result.series.at(0).profile.functions.size(), 3U);
     EXPECT_EQ(result.metrics.size(), 5U);
     EXPECT_TRUE(result.notes.empty());
     EXPECT_TRUE(contains(reading_error("Function,CPU Time\nf,1\ng,1.5x\n"), "in:3: '1.5x'"));
@@ -217,7 +217,11 @@ TEST(VtuneNotebook, SumsAndWeightsTheRowsOfAFunction) {
 TEST(VtuneNotebook, TheCaseOfTitlesChangesNothingAndABadCellSpoilsItsSum) {
     EXPECT_TRUE(read_sample("function,cpu time:self,hardware event count:inst_retired.any\nf,1,2\n") ==
                 read_sample("Function,CPU Time:Self,Hardware Event Count:INST_RETIRED.ANY\nf,1,2\n"));
-    EXPECT_EQ(read_sample("Function,CPU Time\nf,1\nf,#N/A\n").series.at(0).columns.at(0)[0].missing,
+    EXPECT_EQ(read_sample("Function,CPU Time\nf,1\nf,#N/A\n")
+                  .series.at(0)
+                  .profile.functions.at(0)
+                  .runs.columns.at(0)[0]
+                  .missing,
               Missing::undefined);
 }
 
@@ -231,14 +235,14 @@ TEST(VtuneNotebook, FindsTheFunctionsInAnyColumn) {
 
 TEST(VtuneNotebook, LeavesOutAClosingSumButNotAFunctionCalledTotal) {
     const Result summed = read_sample("Function,CPU Time\nf,2\ng,1\nTotal,3\n");
-    EXPECT_EQ(summed.series.size(), 2U);
+    EXPECT_EQ(summed.series.at(0).profile.functions.size(), 2U);
     EXPECT_EQ(summed.notes.at(0).code.text(), "total-row");
     EXPECT_EQ(vtune_value(read_sample("Function,CPU Time\nf,2\ng,1\nTotal,0.5\n"), "Total", "CPU Time"), 0.5);
 }
 
 TEST(VtuneNotebook, LeavesOutALeadingSumButNotTheHottestFunction) {
     const Result summed = read_sample("Function,CPU Time\nTotal,3\nf,2\ng,1\n");
-    EXPECT_EQ(summed.series.size(), 2U);
+    EXPECT_EQ(summed.series.at(0).profile.functions.size(), 2U);
     EXPECT_EQ(vtune_value(summed, "f", "CPU Time"), 2);
     EXPECT_EQ(note_codes_of(summed), Words{"total-row"});
     EXPECT_EQ(vtune_value(read_sample("Function,CPU Time\nsum,9\nf,2\ng,1\n"), "sum", "CPU Time"), 9);

@@ -140,7 +140,7 @@ TEST_F(AbCommand, ProfilesTheCandidatesThatPass) {
     const std::string spin = workload_path("spin") + " 20000000";
     ab({"-r", "1", "--profile", "function", "-o", "ab.json", spin, "false", spin});
     EXPECT_TRUE(std::ranges::any_of(read_result(box.path("ab.json")).series,
-                                    [](const Series& series) { return series.key.is_function(); }));
+                                    [](const Series& series) { return !series.profile.functions.empty(); }));
 }
 
 TEST_F(AbCommand, KeepsToItsBudgetButMakesThreePairs) {
