@@ -57,8 +57,7 @@ SamplingPlan sampling_if_wanted(const ProfileOptions& options, const Host& host)
         return plan_sampling(options, host);
     }
     if (!options.events.empty() || options.runs || options.frequency != ProfileOptions().frequency) {
-        throw Error(
-            "--profile-events, --profile-runs and --profile-frequency need --profile function or --profile line");
+        throw Error("--profile-events, --profile-runs and --profile-frequency need --profile");
     }
     return {};
 }

@@ -8,7 +8,7 @@
 
 namespace pmubench {
 
-enum class ProfileDetail : std::uint8_t { none, function, line };
+enum class ProfileDetail : std::uint8_t { none, function, line, loop, stack };
 
 struct ProfileOptions {
     ProfileDetail detail = ProfileDetail::none;

@@ -9,12 +9,16 @@ Options profile_options(ProfileOptions& target) {
         if (value != "function" && value != "line") {
             throw Error(fmt::format("'{}' is neither 'function' nor 'line'", value));
         }
-        target.detail = value == "line" ? ProfileDetail::line : ProfileDetail::function;
+        target.detail = value == "line"    ? ProfileDetail::line
+                        : value == "loop"  ? ProfileDetail::loop
+                        : value == "stack" ? ProfileDetail::stack
+                                           : ProfileDetail::function;
     };
     return {
-        {"--profile", values::one_of({"function", "line"}),
-         "Also sample further runs, and attribute counts to functions or source lines", set_detail},
-        repeated_option("--profile-events", values::list, "Events to sample besides cycles or cpu-clock",
+        {"--profile", values::one_of({"function", "line", "loop", "stack"}),
+         "Also sample further runs, and attribute counts to functions, source lines, loops or call paths", set_detail},
+        repeated_option("--profile-events", values::list,
+                        "Events to sample besides cycles or cpu-clock; off-cpu is the time spent waiting",
                         target.events),
         {"--profile-runs", "N", "Number of sampled runs (default: 10, or 20 of each side; at most --runs)",
          [&target](const std::string& value) { target.runs = parse_count(value, 1); }},
