@@ -25,6 +25,9 @@ Series flattened(const Series& program, const ProfiledFunction& function) {
     if (function.line_offset) {
         flat.details[line_offset_detail] = std::to_string(*function.line_offset);
     }
+    if (function.depth) {
+        flat.details[loop_depth_detail] = std::to_string(*function.depth);
+    }
     if (!function.site.module.empty() && function.site.module == program.profile.executable) {
         flat.details[executable_detail] = "yes";
     }
@@ -46,6 +49,8 @@ void add_flat_function(Profile& profile, Series flat) {
             function.hash = text;
         } else if (name == line_offset_detail && number && std::abs(*number) < INT32_MAX) {
             function.line_offset = static_cast<int>(*number);
+        } else if (name == loop_depth_detail && number && std::abs(*number) < INT32_MAX) {
+            function.depth = static_cast<int>(*number);
         } else if (name.starts_with(cutoff_detail) && number && function.site == Site::other()) {
             profile.cutoffs.emplace(name.substr(cutoff_detail.size()), *number);
         } else if (name == executable_detail && profile.executable.empty()) {

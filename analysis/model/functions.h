@@ -9,6 +9,7 @@
 namespace pmubench {
 
 inline constexpr const char* hash_detail = "hash"; // of a program's code, or a function's
+inline constexpr const char* loop_depth_detail = "loop-depth";
 
 SeriesKey function_key(SeriesKey program, const Site& site);
 SeriesKey program_key(SeriesKey key);

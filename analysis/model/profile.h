@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analysis/model/call_stacks.h"
+
 #include <map>
 #include <string>
 #include <vector>
@@ -27,6 +29,7 @@ struct Profile {
     std::vector<ProfiledFunction> functions;
     std::string executable;                // the module that is the measured program, if that is known
     std::map<std::string, double> cutoffs; // by metric: the largest mean that was summed in `Site::other()`
+    CallStacks stacks;                     // empty unless they were recorded
     bool operator==(const Profile&) const = default;
 };
 

@@ -44,6 +44,7 @@ struct ProfiledFunction {
     Series runs;                    // without a key or a profile
     std::string hash;               // of its code; empty when unknown
     std::optional<int> line_offset; // of a line, from the start of its function
+    std::optional<int> depth;       // of a loop, whose head is the site's line: 1 for an outermost one
     bool operator==(const ProfiledFunction&) const = default;
 };
 
