@@ -2,6 +2,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/model/result.h"
+#include "analysis/verdict/culprit.h"
 
 #include <memory>
 
@@ -51,6 +52,7 @@ struct Comparison {
     std::map<std::string, double> geomean;
     std::vector<Note> notes;
     Outcome outcome = Outcome::passed;
+    std::optional<std::vector<Culprit>> culprits;     // only where they were looked for; oldest first
     std::vector<std::shared_ptr<const Result>> owned; // what rows point into, where it had to be worked out
 };
 

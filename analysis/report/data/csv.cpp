@@ -1,5 +1,6 @@
 #include "analysis/base/text.h"
 #include "analysis/base/timestamp.h"
+#include "analysis/bisect/bisection.h"
 #include "analysis/report/data/csv_writer.h"
 #include "analysis/report/data/data.h"
 #include "analysis/report/document/markup.h"
@@ -85,6 +86,19 @@ void write_csv_of(std::ostream& out, const Comparison& comparison) {
             << row.ratio << row.net_ratio << row.low << row.high << row.confidence << row.n << row.multiplex
             << reason_or_blank(row.missing) << row.threshold << row.gated << name_of(row.better) << name_of(row.basis)
             << name_of(row.verdict) << row.code_changed << row.remark;
+        table.end_row();
+    }
+}
+
+void write_csv_of(std::ostream& out, const Bisection& bisection) {
+    TidyCsv table(out, bisection.notes,
+                  {"commit", "subject", "baseline_commit", "purpose", "ratio", "low", "high", "threshold", "verdict",
+                   "culprit", "remark"});
+    for (const BisectTrial& trial : bisection.state.trials) {
+        table.begin_row(trial.key, trial.metric, trial.unit)
+            << trial.commit << value_of(bisection.subjects, trial.commit) << trial.baseline << trial.purpose_name()
+            << trial.ratio << trial.low << trial.high << trial.threshold << trial.verdict_name()
+            << bisection.convicts(trial) << trial.remark;
         table.end_row();
     }
 }

@@ -1,4 +1,5 @@
 #include "analysis/base/timestamp.h"
+#include "analysis/report/data/bisection_json.h"
 #include "analysis/report/data/data.h"
 #include "analysis/report/data/json_report.h"
 
@@ -52,6 +53,9 @@ void write_json_of(JsonWriter& json, const Comparison& comparison) {
     json.field("overhead", comparison.overhead).field("baseline_name", unless_empty(comparison.baseline_name));
     json.field("candidate_name", unless_empty(comparison.candidate_name));
     write_report_context(json, comparison.context != nullptr ? *comparison.context : Context{});
+    if (comparison.culprits) {
+        write_culprits(json.key("culprits"), *comparison.culprits);
+    }
     json.key("rows").begin_array();
     for (const ComparisonRow& row : comparison.rows) {
         begin_json_row(json, *row.key, row.metric, row.unit);

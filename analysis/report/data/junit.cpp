@@ -1,3 +1,5 @@
+#include "analysis/base/text.h"
+#include "analysis/bisect/bisection.h"
 #include "analysis/report/data/data.h"
 #include "analysis/report/document/markup.h"
 #include "analysis/report/document/numbers.h"
@@ -151,8 +153,33 @@ std::vector<JunitCase> cases_of(const Summary& summary) {
     return cases;
 }
 
-void write_junit_of(std::ostream& out, const Summary& summary) {
-    const std::vector<JunitCase> cases = cases_of(summary);
+// One for each culprit, and one for each figure in which BAD is no worse.
+std::vector<JunitCase> cases_of(const Bisection& bisection) {
+    std::vector<JunitCase> cases;
+    for (const Culprit& culprit : bisection.culprits) {
+        const std::string message =
+            fmt::format("{} regressed{} in {} ({})", culprit.metric,
+                        culprit.ratio ? " by " + format_change(*culprit.ratio) : "", culprit.commit, culprit.subject);
+        cases.push_back({culprit.key.title(), culprit.metric + " in " + short_commit(culprit.commit), junit::failure,
+                         message,
+                         fmt::format("{}\nagainst: {}\ncandidates: {}\n", message, culprit.last_good,
+                                     join(culprit.candidates, " ")) +
+                             figure_line("ratio", culprit.ratio) + figure_line("low", culprit.low) +
+                             figure_line("high", culprit.high)});
+    }
+    for (const BisectTrial& trial : bisection.state.trials) {
+        if (trial.purpose == BisectTrial::Purpose::range &&
+            (trial.verdict == Verdict::unchanged || trial.verdict == Verdict::improved)) {
+            cases.push_back({trial.key.title(), trial.metric, junit::passed, "", figure_line("ratio", trial.ratio)});
+        }
+    }
+    if (bisection.outcome() == Outcome::inconclusive) {
+        cases.push_back(verdict_case(Outcome::inconclusive));
+    }
+    return cases;
+}
+
+void write_junit_cases(std::ostream& out, const std::vector<JunitCase>& cases, const std::vector<Note>& notes) {
     std::map<std::string_view, std::size_t> endings;
     for (const JunitCase& test : cases) {
         ++endings[test.ending];
@@ -161,7 +188,7 @@ void write_junit_of(std::ostream& out, const Summary& summary) {
     for (const JunitCase& test : cases) {
         write_junit_case(out, test);
     }
-    write_junit_tail(out, summary.notes);
+    write_junit_tail(out, notes);
 }
 
 } // namespace
@@ -170,7 +197,9 @@ void write_junit(std::ostream& out, const Report& report) {
     if (const auto* comparison = std::get_if<const Comparison*>(&report)) {
         write_junit_of(out, **comparison);
     } else if (const auto* summary = std::get_if<const Summary*>(&report)) {
-        write_junit_of(out, **summary);
+        write_junit_cases(out, cases_of(**summary), (*summary)->notes);
+    } else if (const auto* bisection = std::get_if<const Bisection*>(&report)) {
+        write_junit_cases(out, cases_of(**bisection), (*bisection)->notes);
     } else {
         throw Error("this report has nothing that passes or fails, so it cannot be JUnit; use json or csv");
     }

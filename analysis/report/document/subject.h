@@ -11,8 +11,11 @@
 // What a report can be about, and how much of it is shown.
 namespace pmubench {
 
+struct Bisection;
+
 using StoredResults = std::vector<StoredResult>;
-using Report = std::variant<const Summary*, const Comparison*, const Scaling*, const Trend*, const StoredResults*>;
+using Report = std::variant<const Summary*, const Comparison*, const Scaling*, const Trend*, const StoredResults*,
+                            const Bisection*>;
 
 struct ReportOptions {
     bool details = false;

@@ -2,6 +2,7 @@
 #include "analysis/model/source_traits.h"
 #include "analysis/report/document/numbers.h"
 #include "analysis/report/view/comparison_parts.h"
+#include "analysis/report/view/culprits.h"
 #include "analysis/report/view/parts.h"
 #include "analysis/report/view/views.h"
 
@@ -173,6 +174,9 @@ Document view_of(const Comparison& comparison, const ReportOptions& options) {
     // One benchmark, with a few variants at most, is shown whole.
     const bool small = benchmark && programs.size() <= 4;
     (small ? add_small_sections : add_large_sections)(document, comparison, programs);
+    if (comparison.culprits) {
+        add_culprit_sections(document, *comparison.culprits);
+    }
     add_function_sections(document, comparison, programs);
     add_comparison_charts(document, programs);
     if (!small) {

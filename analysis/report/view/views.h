@@ -8,6 +8,7 @@ namespace pmubench {
 
 Document view_of(const Summary& summary, const ReportOptions& options);
 Document view_of(const Comparison& comparison, const ReportOptions& options);
+Document view_of(const Bisection& bisection, const ReportOptions& options);
 Document view_of(const Scaling& scaling, const ReportOptions& options);
 Document view_of(const Trend& trend, const ReportOptions& options);
 Document view_of(const StoredResults& results, const ReportOptions& options);

@@ -9,6 +9,7 @@ namespace pmubench {
 // Each is defined in the file of its name.
 Command run_command();
 Command ab_command();
+Command bisect_command();
 Command report_command();
 Command scaling_command();
 Command compare_command();
@@ -34,7 +35,7 @@ Command root_command() {
     };
     root.subcommands = {
         // In the order of --help.
-        run_command(),     ab_command(),      report_command(), compare_command(),
+        run_command(),     ab_command(),      bisect_command(), report_command(), compare_command(),
         scaling_command(), history_command(), events_command(), doctor_command(),
     };
     return root;

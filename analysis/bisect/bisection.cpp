@@ -1,0 +1,36 @@
+#include "analysis/bisect/bisection.h"
+
+#include <algorithm>
+
+namespace pmubench {
+
+std::string_view BisectTrial::purpose_name() const {
+    switch (purpose) {
+    case Purpose::step: return "step";
+    case Purpose::confirm: return "confirm";
+    case Purpose::profile: return "profile";
+    case Purpose::range: break;
+    }
+    return "range";
+}
+
+std::string_view BisectTrial::verdict_name() const {
+    return unusable == Unusable::neither ? name_of(verdict) : "skipped";
+}
+
+bool Bisection::convicts(const BisectTrial& trial) const {
+    return std::ranges::any_of(culprits, [&](const Culprit& culprit) {
+        return trial.purpose != BisectTrial::Purpose::step && trial.purpose != BisectTrial::Purpose::profile &&
+               culprit.commit == trial.commit && culprit.last_good == trial.baseline && culprit.key == trial.key &&
+               culprit.metric == trial.metric && culprit.ratio == trial.ratio;
+    });
+}
+
+Outcome Bisection::outcome() const {
+    if (!culprits.empty()) {
+        return Outcome::regressed;
+    }
+    return state.outcome == Outcome::passed ? Outcome::passed : Outcome::inconclusive;
+}
+
+} // namespace pmubench

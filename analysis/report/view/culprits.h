@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/report/document/document.h"
+#include "analysis/verdict/culprit.h"
+
+namespace pmubench {
+
+// A table of them all, then for each the other commits that it could be, and its profile. Nothing without culprits.
+void add_culprit_sections(Document& document, const std::vector<Culprit>& culprits);
+
+} // namespace pmubench

@@ -1,0 +1,189 @@
+#include "collector/engine/bisect/trials.h"
+
+#include "analysis/derive/derive.h"
+#include "analysis/model/selection.h"
+#include "analysis/report/document/markup.h"
+#include "analysis/stats/summary.h"
+#include "analysis/verdict/compare.h"
+#include "analysis/verdict/outcome.h"
+#include "collector/engine/run/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pmubench {
+namespace {
+
+constexpr std::size_t most_profile_changes = 10;
+
+SeriesKey without_variant(SeriesKey key) {
+    key.labels.erase(labels::variant);
+    return key;
+}
+
+Comparison compare_commits(Result& result, const Request& request) {
+    GateOptions gate = request.gate;
+    gate.selection.clear();
+    derive(result, request.options.events.definitions);
+    // What failed has no figures, so the metrics that the gate names may be unknown.
+    return measuring_failed(result) ? look_at_variants(result, gate, {}) : compare_variants(result, gate);
+}
+
+// Why one side has no figures for a benchmark: its own failure, or else that of the program which holds it.
+std::string failure_of_side(const Result& result, const SeriesKey& key, const std::string& variant) {
+    std::string cause;
+    for (const Series& series : result.series) {
+        if (!series.failures.empty() && value_of(series.key.labels, labels::variant) == variant &&
+            (cause.empty() || without_variant(series.key) == key)) {
+            cause = series.failures.front().cause;
+        }
+    }
+    return cause;
+}
+
+bool has_figure(const ComparisonSide& side) {
+    return side.value || side.state;
+}
+
+BisectTrial trial_of_row(BisectTrial trial, const ComparisonRow* row, const Result& result) {
+    const std::string of_baseline = failure_of_side(result, trial.key, result.design.variants.front());
+    const std::string of_candidate = failure_of_side(result, trial.key, result.design.variants.back());
+    const bool is_state = trial.unit == units::state;
+    if (row != nullptr && has_figure(row->baseline) && has_figure(row->candidate) &&
+        (is_state || (of_baseline.empty() && of_candidate.empty()))) {
+        trial.verdict = row->verdict;
+        trial.ratio = row->ratio;
+        trial.low = row->low;
+        trial.high = row->high;
+        trial.threshold = row->threshold;
+        trial.remark = is_state ? of_candidate : row->remark;
+    } else if (is_state && row == nullptr && !result.series.empty() && !measuring_failed(result)) {
+        trial.verdict = Verdict::unchanged; // a harness that works has only the states of its cases
+    } else if (trial.metric == metrics::exec_status && row != nullptr && row->verdict == Verdict::regressed) {
+        trial.verdict = row->verdict;
+        trial.remark = of_candidate;
+    } else {
+        const bool is_baseline = of_candidate.empty() && (!of_baseline.empty() || (row && has_figure(row->candidate)));
+        trial.unusable = is_baseline ? BisectTrial::Unusable::baseline : BisectTrial::Unusable::candidate;
+        const std::string& cause = is_baseline ? of_baseline : of_candidate;
+        trial.remark = (is_baseline ? "the baseline: " : "") + (cause.empty() ? "no " + trial.metric : cause);
+    }
+    return trial;
+}
+
+const ComparisonRow* row_for_trial(const Comparison& comparison, const BisectTrial& trial) {
+    const auto found = std::ranges::find_if(comparison.rows, [&](const ComparisonRow& row) {
+        return row.metric == trial.metric && without_variant(*row.key) == trial.key;
+    });
+    return found == comparison.rows.end() ? nullptr : &*found;
+}
+
+// In the culprit's own metric if that was sampled, or else in the first that was.
+std::vector<ProfileChange> profile_changes(const Comparison& comparison, const std::string& metric) {
+    std::vector<ProfileChange> changes;
+    for (const ComparisonRow& row : comparison.rows) {
+        if (row.key->is_function() && row.unit != units::ratio && row.metric != metrics::size) {
+            const std::string& line = value_of(row.key->labels, labels::line);
+            changes.push_back({{value_of(row.key->labels, labels::function) + (line.empty() ? "" : ' ' + line)},
+                               row.metric,
+                               row.unit,
+                               row.baseline.value.value_or(0),
+                               row.candidate.value.value_or(0),
+                               row.verdict});
+        }
+    }
+    const bool is_sampled = std::ranges::count(changes, metric, &ProfileChange::metric) > 0;
+    const std::string shown = is_sampled || changes.empty() ? metric : changes.front().metric;
+    std::erase_if(changes, [&](const ProfileChange& change) { return change.metric != shown; });
+    std::ranges::stable_sort(changes, std::greater(),
+                             [](const ProfileChange& change) { return std::abs(change.candidate - change.baseline); });
+    changes.resize(std::min(changes.size(), most_profile_changes));
+    return changes;
+}
+
+void narrow_to_trial(Request& request, const BisectTrial& wanted) {
+    const std::string_view special = R"(\^$.|?*+()[]{})";
+    if (wanted.unit != units::state || !request.suite.has_harness()) {
+        request.part.includes = {'^' + backslash_before(special, wanted.key.title()) + '$'};
+    } else if (request.suite.names_cases()) { // it may be a whole harness that fails
+        request.part.includes = {'^' + backslash_before(special, wanted.key.benchmark) + "(/|$)"};
+    }
+    request.sources = {{wanted.baseline}, {wanted.commit}};
+    request.output.clear();
+    request.gate.gates = {wanted.metric};
+    if (wanted.threshold) {
+        request.gate.thresholds.push_back({.change = *wanted.threshold});
+    }
+    if (wanted.purpose != BisectTrial::Purpose::profile) {
+        request.options.profile = {};
+    }
+}
+
+} // namespace
+
+void measure_range(Request request, BisectState& state, const Listener& listener) {
+    request.sources = {{state.good}, {state.bad}};
+    request.options.profile = {};
+    Measured measured = run_request(request, listener);
+    if (interrupted()) {
+        return;
+    }
+    if (!measured.unsaved.empty()) {
+        throw Error(measured.unsaved);
+    }
+    const Comparison comparison = compare_commits(measured.result, request);
+    state.outcome = comparison.outcome;
+    state.notes = comparison.notes;
+    for (const ComparisonRow& row : comparison.rows) {
+        const bool is_quiet_state =
+            row.unit == units::state && outcome_of(row) == Outcome::passed && row.verdict != Verdict::improved;
+        const bool lacks_a_side = row.verdict == Verdict::added || row.verdict == Verdict::removed;
+        if (row.gated && !is_quiet_state && !lacks_a_side) {
+            state.trials.push_back(trial_of_row(
+                {BisectTrial::Purpose::range, state.good, state.bad, without_variant(*row.key), row.metric, row.unit},
+                &row, measured.result));
+        }
+        if (row.baseline.state == State::fail) {
+            const SeriesKey key = without_variant(*row.key);
+            const std::string cause = failure_of_side(measured.result, key, measured.result.design.variants.front());
+            add_once(state.notes,
+                     note_on(key, "good-commit-fails",
+                             fmt::format("GOOD gives no figures ({}); choose a commit that works", cause)));
+            state.outcome = worse_of(*state.outcome, Outcome::inconclusive);
+        }
+    }
+}
+
+std::vector<BisectTrial> measure_trial(Request request, const BisectTrial& wanted,
+                                       const std::vector<std::string>& other_metrics, const Listener& listener) {
+    narrow_to_trial(request, wanted);
+    Result result{.design = request.suite.design};
+    try {
+        result = run_request(request, listener).result;
+    } catch (const Error& error) { // a harness may lack the case in both commits
+        if (std::string_view(error.what()) != nothing_included_error(request.part.includes).what()) {
+            throw;
+        }
+    }
+    if (interrupted()) {
+        return {};
+    }
+    const Comparison comparison = result.series.empty() ? Comparison{} : compare_commits(result, request);
+    std::vector<BisectTrial> trials{trial_of_row(wanted, row_for_trial(comparison, wanted), result)};
+    trials.front().profile.functions = profile_changes(comparison, wanted.metric);
+    for (const std::string& metric : other_metrics) {
+        BisectTrial other = wanted;
+        other.metric = metric;
+        const ComparisonRow* row = row_for_trial(comparison, other);
+        other.unit = row != nullptr ? row->unit : result.info(metric).unit;
+        other = trial_of_row(other, row, result);
+        if (other.verdict != Verdict::inconclusive || other.unusable != BisectTrial::Unusable::neither) {
+            trials.push_back(std::move(other));
+        }
+    }
+    return trials;
+}
+
+} // namespace pmubench
