@@ -47,6 +47,7 @@ struct Comparison {
     bool overhead = false; // being slower is expected, and ratios read as factors
     bool factors = false;  // of two overhead results: `baseline` and `candidate` are their factors
     std::string baseline_name, candidate_name;
+    std::string baseline_commit, candidate_commit;
     const Context* context = nullptr; // the candidate's
     std::vector<ComparisonRow> rows;  // a series' rows stand together; its functions follow, largest change first
     std::map<std::string, double> geomean;

@@ -52,6 +52,8 @@ void write_json_of(JsonWriter& json, const Comparison& comparison) {
     json.field("verdict", name_of(comparison.outcome)).key("geomean").object(comparison.geomean);
     json.field("overhead", comparison.overhead).field("baseline_name", unless_empty(comparison.baseline_name));
     json.field("candidate_name", unless_empty(comparison.candidate_name));
+    json.field("baseline_commit", unless_empty(comparison.baseline_commit));
+    json.field("candidate_commit", unless_empty(comparison.candidate_commit));
     write_report_context(json, comparison.context != nullptr ? *comparison.context : Context{});
     if (comparison.culprits) {
         write_culprits(json.key("culprits"), *comparison.culprits);
