@@ -17,6 +17,8 @@ Comparison compare_apart(const Result& baseline, const Result& candidate, const 
     const GatePolicy policy(options, {&baseline, &candidate});
     policy.check_names();
     Comparison comparison{.factors = factors};
+    comparison.baseline_commit = baseline.context.commit;
+    comparison.candidate_commit = candidate.context.commit;
     comparison.context = &candidate.context;
     comparison.notes = notes_of_sides(baseline, candidate);
     const std::vector<SeriesPair> pairs =
@@ -29,12 +31,27 @@ Comparison compare_apart(const Result& baseline, const Result& candidate, const 
     return comparison;
 }
 
+// Sides that pmubench checked out are known by their commits.
+void name_sides(Comparison& comparison, const Design& design) {
+    comparison.baseline_commit = value_of(design.settings, design_settings::baseline_commit);
+    comparison.candidate_commit = value_of(design.settings, design_settings::candidate_commit);
+    const auto name = [](const std::string& commit, const std::string& variant) {
+        return commit.empty() ? variant : "commit " + short_commit(commit);
+    };
+    comparison.baseline_name = name(comparison.baseline_commit, design.variants.front());
+    if (design.variants.size() == 2) {
+        comparison.candidate_name = name(comparison.candidate_commit, design.variants.back());
+    }
+    if (design.settings.contains(design_settings::uncommitted)) {
+        comparison.candidate_name += " with uncommitted changes";
+    }
+}
+
 Comparison judge_variants(const Result& result, const GateOptions& options, const GatePolicy& policy,
                           const Look& look) {
     const Design& design = result.design;
     Comparison comparison{.overhead = design.kind == Design::Kind::overhead};
-    comparison.baseline_name = design.variants.front();
-    comparison.candidate_name = design.variants.size() == 2 ? design.variants.back() : "";
+    name_sides(comparison, design);
     comparison.context = &result.context;
     comparison.notes = notes_of_result(result);
     std::vector<SeriesPair> pairs = match_variants(result);

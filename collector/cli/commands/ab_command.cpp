@@ -77,7 +77,7 @@ Command ab_command() {
     Command command{.name = "ab", .summary = "Compare commands in interleaved runs, until the verdict is clear"};
     command.usage = {"[OPTIONS] 'BASELINE' 'CANDIDATE'...", "[OPTIONS] --wrap 'PREFIX'... -- COMMAND [ARG...]",
                      "[OPTIONS] --suite FILE", "[OPTIONS] --against REV --suite FILE",
-                     "[OPTIONS] --against REV --build 'SHELL COMMAND' -- COMMAND [ARG...]"};
+                     "[OPTIONS] --against REV --build 'COMMAND' -- COMMAND [ARG...]"};
     command.examples = {"pmubench ab --against main --build make -- ./app input",
                         "pmubench ab './old input' './new input'",
                         "pmubench ab --wrap 'valgrind -q' --max-overhead 20x -- ./app input"};

@@ -1,6 +1,7 @@
 #include "collector/harness/plain.h"
 #include "collector/profile/sampling_plan.h"
 #include "tests/support/support.h"
+#include "tests/support/this_machine.h"
 
 namespace pmubench::test {
 namespace {
@@ -52,8 +53,8 @@ TEST(GoogleBenchmarkHarness, WrapsTheSystemsLibrary) {
 }
 
 TEST(GoogleBenchmarkHarness, LeavesItsCasesOutOfAProfile) {
-    if (const std::string refusal = error_of([] { plan_sampling({ProfileDetail::function}); }); refusal != "no error") {
-        GTEST_SKIP() << refusal;
+    if (!may_count()) {
+        GTEST_SKIP() << "perf_event is refused here";
     }
     const Sandbox box;
     build_harness_cases(box, "");

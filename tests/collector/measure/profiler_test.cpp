@@ -1,6 +1,7 @@
 #include "analysis/base/error.h"
 #include "collector/profile/profile.h"
 #include "tests/support/support.h"
+#include "tests/support/this_machine.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,10 +13,8 @@ namespace {
 class Profiling : public testing::Test {
   protected:
     void SetUp() override {
-        try {
-            plan_sampling({ProfileDetail::function});
-        } catch (const Error& error) {
-            GTEST_SKIP() << error.what();
+        if (!may_count()) {
+            GTEST_SKIP() << "perf_event is refused here";
         }
     }
 

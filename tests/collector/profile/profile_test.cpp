@@ -4,6 +4,7 @@
 #include "analysis/stats/statistics.h"
 #include "collector/measure/measurement.h"
 #include "tests/support/support.h"
+#include "tests/support/this_machine.h"
 
 namespace pmubench::test {
 namespace {
@@ -97,12 +98,10 @@ class SleepingSampler : public Sampler {
 };
 
 TEST(Sampler, SamplesLostToARingThatStaysFullAreCounted) {
-    SamplingPlan plan;
-    try {
-        plan = plan_sampling({ProfileDetail::function, {"page-faults:u"}});
-    } catch (const Error& error) {
-        GTEST_SKIP() << error.what();
+    if (!may_count()) {
+        GTEST_SKIP() << "perf_event is refused here";
     }
+    SamplingPlan plan = plan_sampling({ProfileDetail::function, {"page-faults:u"}});
     if (plan.tracker.read_format == count_format) {
         GTEST_SKIP() << "needs Linux 6.0";
     }
@@ -120,12 +119,10 @@ TEST(Sampler, SamplesLostToARingThatStaysFullAreCounted) {
 }
 
 TEST(Sampler, FollowsALimitThatTheKernelHasLoweredSinceThePlan) {
-    SamplingPlan plan;
-    try {
-        plan = plan_sampling({ProfileDetail::function, {"page-faults:u"}});
-    } catch (const Error& error) {
-        GTEST_SKIP() << error.what();
+    if (!may_count()) {
+        GTEST_SKIP() << "perf_event is refused here";
     }
+    SamplingPlan plan = plan_sampling({ProfileDetail::function, {"page-faults:u"}});
     perf_event_attr& faults = plan.events.back().attrs.front();
     faults.freq = 1;
     faults.sample_freq = 2'000'000'000;

@@ -185,7 +185,7 @@ TEST(OutputBmkResults, RowsThatShareANameAreNoRepeats) {
     const Result result = read_sample(linaro_file("a,x_base.default,,1,2,,,,,,,,\na,y_base.default,,3,4,,,,,,,,\n"
                                                   "a,[.] f,,5,6,,,,,,,,\na,[k] f,,7,8,,,,,,,,\n"));
     EXPECT_EQ(imported_mean(result, "a executable=y_base.default variant=baseline", "sample"), 3);
-    EXPECT_EQ(result.series.at(0).profile.functions.size(), 8U);
+    EXPECT_EQ(FlatSeries(result).size(), 8U);
 }
 
 double vtune_value(const Result& result, const std::string& function, const std::string& metric) {

@@ -1,6 +1,6 @@
 #include "analysis/io/read.h"
-#include "collector/counting/probe.h"
 #include "tests/support/support.h"
+#include "tests/support/this_machine.h"
 
 #include <fmt/core.h>
 
@@ -134,7 +134,7 @@ TEST_F(AbCommand, SaysWhenAValueIsDropped) {
 }
 
 TEST_F(AbCommand, ProfilesTheCandidatesThatPass) {
-    if (probe_privilege() == Privilege::none) {
+    if (!may_count()) {
         GTEST_SKIP() << "nothing can be sampled here";
     }
     const std::string spin = workload_path("spin") + " 20000000";
