@@ -32,35 +32,15 @@ Column& ResultBuilder::column(Series& series, std::string_view metric) {
     return found != index.end() ? series.columns[found->second] : series.columns.emplace_back(std::string(metric));
 }
 
-void ResultBuilder::pad(Series& series, Column& column, std::size_t runs) {
-    gaps_ += fill_gaps(column, series.columns.front(), runs);
-    check_gap_count(series.key, gaps_);
-}
-
-void ResultBuilder::add_run(Series& series, const RunReadings& readings) {
-    Column& status = column(series, metrics::exec_status);
-    const std::size_t earlier = status.size();
-    status.add(Reading::of(State::pass));
-    for (const auto& [metric, reading] : readings) {
-        Column& target = column(series, metric);
-        pad(series, target, earlier);
-        if (target.size() == earlier) {
-            target.add(reading);
-        }
-    }
-    for (Column& other : series.columns) {
-        pad(series, other, earlier + 1);
-    }
+void ResultBuilder::add_run(Series& series, const RunReadings& readings, State state) {
+    append_run(series, readings, state, std::bind_front(&ResultBuilder::column, this),
+               [&](std::size_t gaps) { check_gap_count(series.key, gaps_ += gaps); });
 }
 
 void ResultBuilder::add_failed_run(Series& series, std::string_view cause) {
-    Column& status = column(series, metrics::exec_status);
-    status.add(Reading::of(State::fail));
-    const std::size_t run = status.size();
+    add_run(series, {}, State::fail);
+    const std::size_t run = column(series, metrics::exec_status).size();
     series.failures.push_back({run, fmt::format("run {} {}", run, cause)});
-    for (Column& other : series.columns) {
-        pad(series, other, run);
-    }
 }
 
 void ResultBuilder::describe(std::string_view metric, const MetricInfo& info) {

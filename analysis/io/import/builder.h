@@ -1,12 +1,10 @@
 #pragma once
 
+#include "analysis/model/append_run.h"
 #include "analysis/model/metric_traits.h"
-#include "analysis/model/result.h"
 #include "analysis/model/units.h"
 
 namespace pmubench {
-
-using RunReadings = std::vector<std::pair<std::string, Reading>>;
 
 // Collects series in the order in which a file first names them.
 class ResultBuilder {
@@ -19,7 +17,7 @@ class ResultBuilder {
 
     // Adds one run, in which each of the series' other metrics has no value, so that the columns stay in step. The
     // series' first column is then `exec-status`.
-    void add_run(Series& series, const RunReadings& readings);
+    void add_run(Series& series, const RunReadings& readings, State state = State::pass);
     void add_failed_run(Series& series, std::string_view cause);
 
     // Records what the format says of a metric, unless it has been described already.
@@ -27,8 +25,6 @@ class ResultBuilder {
     std::vector<Result> finish();
 
   private:
-    void pad(Series& series, Column& column, std::size_t runs);
-
     std::map<SeriesKey, std::size_t> series_index_;
     std::size_t last_series_ = 0;
     std::size_t gaps_ = 0;
