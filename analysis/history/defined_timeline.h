@@ -13,6 +13,8 @@ class DefinedTimeline : public Timeline {
     std::vector<NightValue> values(std::size_t night, std::span<const std::size_t> wanted) const override;
     std::vector<Episode> episodes(std::size_t night, std::span<const std::size_t> wanted) const override;
     Result result(std::size_t night) const override { return stored_.result(night); }
+    std::vector<PairedSeries> pairs(std::size_t night) const override { return stored_.pairs(night); }
+    const NightlyLog& nightly_log() const override { return stored_.nightly_log(); }
 
   private:
     std::span<const std::size_t> stored_among(std::span<const std::size_t> wanted) const;

@@ -14,6 +14,7 @@ struct StoredResult {
     std::int64_t time = 0;
     std::size_t benchmarks = 0, failed = 0;
     bool pinned = false;
+    bool nightly = false; // `nightly` measured it, and it has pairs
 };
 
 // How the user names stored results. What is left empty matches all.

@@ -11,18 +11,30 @@ namespace pmubench {
 
 Past::Past(const Timeline& timeline, std::size_t end, const Result& tonight, const std::vector<std::size_t>& wanted)
     : timeline_(timeline), end_(end), tonight_(tonight), recent_(points_before(timeline, wanted, end, rule_window - 1)),
-      accepted_(points_before(timeline, wanted, timeline.pin ? *timeline.pin + 1 : 0, noise_nights)),
-      episodes_(episodes_before(timeline, end)), superseded_(timeline.tracks().size()),
-      values_tonight_(timeline.tracks().size()) {
+      accepted_(timeline.tracks().size()), episodes_(episodes_before(timeline, end)),
+      superseded_(timeline.tracks().size()), values_tonight_(timeline.tracks().size()) {
     follow_tonight();
-    std::vector<std::size_t> pinned, unpinned;
+    std::map<std::size_t, std::vector<std::size_t>> by_pin;
     for (const std::size_t track : wanted) {
-        (accepted_[track].empty() ? unpinned : pinned).push_back(track);
+        if (const std::optional<std::size_t> pin = pin_of(track)) {
+            by_pin[*pin].push_back(track);
+        }
     }
+    for (const auto& [pin, tracks] : by_pin) {
+        read_accepted(pin, tracks);
+    }
+    std::vector<std::size_t> unpinned = wanted;
+    std::erase_if(unpinned, [&](std::size_t track) { return !accepted_[track].empty(); });
     first_ = points_from(timeline, unpinned, 0, end, centre_nights);
-    const Windows next = points_from(timeline, pinned, timeline.pin.value_or(0) + 1, end, 1);
-    for (const std::size_t track : pinned) {
-        if (!next[track].empty() || recent_[track].back().night == end) {
+}
+
+void Past::read_accepted(std::size_t pin, std::vector<std::size_t> tracks) {
+    Windows before = points_before(timeline_, tracks, pin + 1, noise_nights);
+    std::erase_if(tracks, [&](std::size_t track) { return before[track].empty(); });
+    const Windows next = points_from(timeline_, tracks, pin + 1, end_, 1);
+    for (const std::size_t track : tracks) {
+        accepted_[track] = std::move(before[track]);
+        if (!next[track].empty() || (!recent_[track].empty() && recent_[track].back().night == end_)) {
             accepted_[track].push_back(next[track].empty() ? recent_[track].back() : next[track].front());
         }
     }
@@ -42,7 +54,7 @@ void Past::follow_tonight() {
                 if (track == own) {
                     values_tonight_[track] = value;
                     recent_[track].push_back(value.point(end_));
-                    advance_episodes(episodes_[track], track, {recent_[track], measured.info, timeline_.pin});
+                    advance_episodes(episodes_[track], track, {recent_[track], measured.info, pin_of(track)});
                 } else if (!recent_[track].empty()) {
                     superseded_[track] = true;
                 }
@@ -68,13 +80,13 @@ bool Past::is_expected(std::size_t track) const {
     const Track& about = timeline_.tracks()[track];
     const bool passing =
         about.key.is_function() || (!about.info.formula.empty() && !tonight_.metrics.contains(about.metric));
-    return earlier.back().night >= (passing ? end_ - 1 : timeline_.pin.value_or(0));
+    return earlier.back().night >= (passing ? end_ - 1 : pin_of(track).value_or(0));
 }
 
 NightValue Past::typical_night(std::size_t track) const {
     const std::span<const NightPoint> earlier = earlier_points(track);
     std::vector<NightPoint> points{earlier.back()};
-    const auto counts = [&](const NightPoint& point) { return point.night >= timeline_.pin.value_or(0); };
+    const auto counts = [&](const NightPoint& point) { return point.night >= pin_of(track).value_or(0); };
     for (auto point = earlier.rbegin() + 1; point != earlier.rend() && points.size() < centre_nights; ++point) {
         if (counts(*point)) {
             points.push_back(*point);
@@ -138,7 +150,7 @@ bool Past::is_restarted(const SeriesKey& key, const std::string& metric) const {
         const bool accident = (now.info.unit != was.info.unit && now.info.formula == was.info.formula) ||
                               (!now.caveat.empty() && now.caveat != was.caveat);
         return accident && was.first_time < now.first_time && recent_[*own].size() <= centre_nights &&
-               recent_[track].back().night >= timeline_.pin.value_or(0);
+               recent_[track].back().night >= pin_of(track).value_or(0);
     });
 }
 
@@ -149,7 +161,7 @@ bool Past::accepts_failure(const Series& series) const {
             return false;
         }
         return std::any_of(accepted_[*track].begin(), accepted_[*track].end(), [&](const NightPoint& point) {
-            return point.night == timeline_.pin && point.value == Reading::of(State::fail).raw;
+            return point.night == pin_of(*track) && point.value == Reading::of(State::fail).raw;
         });
     });
 }
@@ -157,10 +169,10 @@ bool Past::accepts_failure(const Series& series) const {
 std::optional<NightJudgement> Past::judge(std::size_t track, const Limits& limits) const {
     const MetricInfo info = tonight_.info(timeline_.tracks()[track].metric);
     std::optional<double> pinned;
-    if (timeline_.pin && !accepted_[track].empty()) {
-        pinned = pinned_level(accepted_[track], info, *timeline_.pin);
+    if (pin_of(track) && !accepted_[track].empty()) {
+        pinned = pinned_level(accepted_[track], info, *pin_of(track));
     }
-    return judge_night({recent_[track], info, timeline_.pin}, episodes_[track], limits, pinned);
+    return judge_night({recent_[track], info, pin_of(track)}, episodes_[track], limits, pinned);
 }
 
 std::optional<double> Past::first_level(std::size_t track) const {

@@ -5,8 +5,14 @@
 namespace pmubench {
 namespace {
 
-std::size_t first_night_after_pin(const Timeline& timeline) {
-    return timeline.pin ? *timeline.pin + 1 : 0;
+// For each track, the first night that no pin has accepted.
+std::vector<std::size_t> first_nights_after_pins(const Timeline& timeline) {
+    std::vector<std::size_t> first;
+    for (const Track& track : timeline.tracks()) {
+        const std::optional<std::size_t> pin = timeline.pin_of(track.key);
+        first.push_back(pin ? *pin + 1 : 0);
+    }
+    return first;
 }
 
 std::span<const Episode> episodes_of_track(const std::vector<Episode>& episodes, std::size_t track) {
@@ -19,8 +25,11 @@ std::span<const Episode> episodes_of_track(const std::vector<Episode>& episodes,
 
 std::vector<std::vector<Episode>> episodes_before(const Timeline& timeline, std::size_t night) {
     std::vector<std::vector<Episode>> open(timeline.tracks().size());
-    if (night > first_night_after_pin(timeline)) {
-        for (const Episode& episode : timeline.episodes(night - 1, timeline.all_tracks())) {
+    const std::vector<std::size_t> first = first_nights_after_pins(timeline);
+    std::vector<std::size_t> unaccepted = timeline.all_tracks();
+    std::erase_if(unaccepted, [&](std::size_t track) { return night <= first[track]; });
+    if (!unaccepted.empty()) {
+        for (const Episode& episode : timeline.episodes(night - 1, unaccepted)) {
             open[episode.track].push_back(episode);
         }
     }
@@ -29,7 +38,8 @@ std::vector<std::vector<Episode>> episodes_before(const Timeline& timeline, std:
 
 void replay_nights(const Timeline& timeline, std::vector<std::size_t> tracks, std::size_t first_changed,
                    std::size_t last_changed, const ReplaceEpisodes& replace) {
-    const std::size_t start = std::max(first_changed, first_night_after_pin(timeline));
+    const std::vector<std::size_t> first = first_nights_after_pins(timeline);
+    const std::size_t start = std::max(first_changed, first.empty() ? 0 : std::ranges::min(first));
     Windows windows = points_before(timeline, tracks, start, rule_window);
     std::vector<std::vector<Episode>> open = episodes_before(timeline, start);
 
@@ -41,8 +51,8 @@ void replay_nights(const Timeline& timeline, std::vector<std::size_t> tracks, st
                     window.erase(window.begin());
                 }
                 window.push_back(value.point(night));
-                advance_episodes(open[value.track], value.track,
-                                 {window, timeline.tracks()[value.track].info, timeline.pin});
+                const auto pin = first[value.track] == 0 ? std::nullopt : std::optional(first[value.track] - 1);
+                advance_episodes(open[value.track], value.track, {window, timeline.tracks()[value.track].info, pin});
             }
         }
         const std::vector<Episode> stale = timeline.episodes(night, tracks);

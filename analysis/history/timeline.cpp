@@ -2,6 +2,7 @@
 
 #include "analysis/base/pattern.h"
 #include "analysis/base/timestamp.h"
+#include "analysis/model/functions.h"
 #include "analysis/model/method.h"
 #include "analysis/model/selection.h"
 
@@ -51,6 +52,18 @@ Track Track::of(const Result& result, const Series& series, const Column& column
         track.caveat = evidence.caveat(series.key);
     }
     return track;
+}
+
+bool Acceptance::covers(const SeriesKey& key) const {
+    return series.empty() || std::ranges::binary_search(series, program_key(key));
+}
+
+std::optional<std::size_t> Timeline::pin_of(const SeriesKey& key) const {
+    if (own_pins.empty()) {
+        return pin;
+    }
+    const auto own = key.is_function() ? own_pins.find(program_key(key)) : own_pins.find(key);
+    return own == own_pins.end() ? pin : own->second;
 }
 
 std::size_t Timeline::due_nights() const {

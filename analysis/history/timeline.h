@@ -1,6 +1,8 @@
 #pragma once
 
 #include "analysis/history/night_value.h"
+#include "analysis/history/paired_night.h"
+#include "analysis/history/upkeep.h"
 
 #include <limits>
 
@@ -34,6 +36,16 @@ struct Track {
     bool operator==(const Track&) const = default;
 };
 
+// A pin that holds.
+struct Acceptance {
+    std::size_t night = 0;
+    std::vector<SeriesKey> series; // sorted; empty for all
+    std::string reason;
+    std::int64_t last_result = 0; // the highest id that a result had when it was made
+
+    bool covers(const SeriesKey& key) const;
+};
+
 // The history of one machine. Nights and tracks are known by their places here; values are fetched when needed.
 class Timeline {
   public:
@@ -42,8 +54,12 @@ class Timeline {
     virtual ~Timeline() = default;
 
     std::string machine;
-    std::vector<Night> nights; // oldest first
-    std::optional<std::size_t> pin;
+    std::vector<Night> nights;                 // oldest first
+    std::vector<Acceptance> acceptances;       // in the order in which they were made
+    std::vector<Annotation> annotations;       // of all machines
+    std::optional<std::size_t> pin;            // the last that covers all series
+    std::map<SeriesKey, std::size_t> own_pins; // that take its place
+    std::optional<std::size_t> pin_of(const SeriesKey& key) const;
     // How many nights are not dated in the future. Those that are must not hide them, and are left out until then.
     std::size_t due_nights() const;
 
@@ -61,12 +77,17 @@ class Timeline {
     virtual std::vector<Episode> episodes(std::size_t night, std::span<const std::size_t> wanted) const = 0;
     // All that was measured in a night, without derived columns.
     virtual Result result(std::size_t night) const = 0;
+    // How a night stood to its references. It is empty unless `nightly` measured it.
+    virtual std::vector<PairedSeries> pairs(std::size_t night) const = 0;
+    // For findings.h.
+    virtual const NightlyLog& nightly_log() const = 0;
 
   protected:
     Timeline(const Timeline&) = default;
     std::size_t add_track(Track track);
     // Condenses a column of a result of that time, and starts or extends its track.
     NightValue record(const Track& like, const Column& column, const NightEvidence& evidence, std::int64_t time);
+    void end_track_at(std::size_t track, std::int64_t time) { tracks_[track].last_time = time; }
 
   private:
     std::vector<Track> tracks_;

@@ -67,6 +67,10 @@ Error SqlConnection::error() const {
     return Error(fmt::format("{}: {}", path_, cause));
 }
 
+Error SqlConnection::altered() const {
+    return Error(fmt::format("{}: its tables do not agree with each other; another program has changed them", path_));
+}
+
 SqlStatement::SqlStatement(const SqlConnection& connection, const char* text)
     : connection_(&connection), handle_(nullptr, sqlite3_finalize) {
     sqlite3_stmt* prepared = nullptr;
@@ -104,6 +108,10 @@ bool SqlStatement::is_null(int column) const {
 
 std::int64_t SqlStatement::integer(int column) const {
     return sqlite3_column_int64(handle_.get(), column);
+}
+
+std::optional<std::int64_t> SqlStatement::optional_integer(int column) const {
+    return is_null(column) ? std::nullopt : std::optional(integer(column));
 }
 
 double SqlStatement::real(int column) const {

@@ -23,7 +23,8 @@ class SqlConnection {
     void execute(const std::string& script) const;
     // A copy that is gone once it is closed. Its errors name this file.
     SqlConnection private_copy() const;
-    Error error() const; // of the call that has just failed
+    Error error() const;   // of the call that has just failed
+    Error altered() const; // for tables that contradict each other
 
   private:
     friend class SqlStatement;
@@ -52,6 +53,7 @@ class SqlStatement {
 
     bool is_null(int column) const;
     std::int64_t integer(int column) const;
+    std::optional<std::int64_t> optional_integer(int column) const;
     double real(int column) const;
     std::optional<double> optional_real(int column) const;
     std::string text(int column) const;

@@ -3,6 +3,9 @@
 #include "analysis/history/intake.h"
 #include "analysis/history/replay.h"
 #include "analysis/io/history/labels_json.h"
+#include "analysis/io/history/stored_pairs.h"
+#include "analysis/io/history/stored_profiles.h"
+#include "analysis/io/history/stored_upkeep.h"
 #include "analysis/io/result_file.h"
 #include "analysis/model/functions.h"
 #include "analysis/model/metric_traits.h"
@@ -15,9 +18,8 @@
 namespace pmubench {
 namespace {
 
-Error altered_history(const SqlConnection& connection) {
-    return Error(fmt::format("{}: its tables do not agree with each other; another program has changed them",
-                             connection.path()));
+Result merged_parts(std::vector<Result> parts) {
+    return parts.size() == 1 ? std::move(parts.front()) : merge(std::move(parts));
 }
 
 NightValue read_night_value(const SqlStatement& row, std::size_t track) {
@@ -32,7 +34,7 @@ NightValue read_night_value(const SqlStatement& row, std::size_t track) {
 
 std::vector<std::string> stored_machines(const SqlConnection& connection) {
     std::vector<std::string> names;
-    for (SqlStatement rows(connection, "SELECT DISTINCT machine FROM stored_night ORDER BY machine"); rows.next();) {
+    for (SqlStatement rows(connection, "SELECT DISTINCT machine FROM results ORDER BY machine"); rows.next();) {
         names.push_back(rows.text(0));
     }
     return names;
@@ -49,20 +51,40 @@ StoredTimeline::StoredTimeline(const SqlConnection& connection, std::string name
       insert_episode_(connection, "INSERT INTO stored_episode VALUES (?, ?, ?, ?, ?, ?, ?, ?)") {
     machine = std::move(name);
     load_nights();
+    load_pins();
     load_tracks();
 }
 
 void StoredTimeline::load_nights() {
-    SqlStatement rows(connection_, "SELECT id, commit_id, time, cpu, kernel, privilege FROM stored_night "
-                                   "WHERE machine = ? ORDER BY time, id");
+    SqlStatement rows(connection_,
+                      "SELECT id, commit_id, time, cpu, kernel, privilege FROM stored_night n WHERE machine = ? "
+                      "AND EXISTS (SELECT 1 FROM stored_result WHERE night = n.id AND NOT removed) ORDER BY time, id");
     for (rows.with(machine); rows.next();) {
         night_ids_.push_back(rows.integer(0));
         nights.push_back({rows.text(1), rows.integer(2), rows.text(3), rows.text(4), rows.text(5)});
     }
-    SqlStatement pinned(connection_, "SELECT night FROM stored_pin WHERE machine = ?");
-    if (const std::optional<std::int64_t> id = pinned.with(machine).first_integer()) {
-        const std::size_t night = night_of_id(*id);
-        pin = night < due_nights() ? std::optional(night) : std::nullopt;
+}
+
+void StoredTimeline::load_pins() {
+    upkeep_ = load_upkeep(connection_);
+    annotations = annotations_of(upkeep_);
+    acceptances.clear();
+    own_pins.clear();
+    pin.reset();
+    for (Upkeep& entry : standing_pins(upkeep_, machine)) {
+        const std::optional<std::size_t> night = find_night(entry.targets.front().night_id);
+        if (!night || *night >= due_nights()) {
+            continue;
+        }
+        if (entry.series.empty()) {
+            pin = night;
+            own_pins.clear();
+        }
+        for (const SeriesKey& key : entry.series) {
+            own_pins[key] = *night;
+        }
+        std::ranges::sort(entry.series);
+        acceptances.push_back({*night, std::move(entry.series), entry.text, entry.last_result});
     }
 }
 
@@ -88,15 +110,20 @@ void StoredTimeline::load_tracks() {
     }
 }
 
-std::size_t StoredTimeline::night_of_id(std::int64_t id) const {
+std::optional<std::size_t> StoredTimeline::find_night(std::int64_t id) const {
     for (std::size_t night = night_places_.size(); night < night_ids_.size(); ++night) {
         night_places_.emplace(night_ids_[night], night);
     }
     const auto found = night_places_.find(id);
-    if (found == night_places_.end()) {
-        throw altered_history(connection_);
+    return found == night_places_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::size_t StoredTimeline::night_of_id(std::int64_t id) const {
+    const std::optional<std::size_t> night = find_night(id);
+    if (!night) {
+        throw connection_.altered();
     }
-    return found->second;
+    return *night;
 }
 
 // The statement takes a night and a range of tracks, and gives rows that start with their track, in its order.
@@ -142,22 +169,41 @@ std::vector<Episode> StoredTimeline::episodes(std::size_t night, std::span<const
     return open;
 }
 
-std::vector<Result> StoredTimeline::parts(std::size_t night) const {
-    SqlStatement rows(connection_, "SELECT r.id, d.json FROM stored_result r JOIN stored_document d ON d.result = r.id "
-                                   "WHERE r.night = ? ORDER BY r.id");
+std::vector<Result> StoredTimeline::parts(std::size_t night, bool with_profiles) const {
+    SqlStatement rows(connection_,
+                      "SELECT r.id, d.json, r.nightly FROM stored_result r JOIN stored_document d ON d.result = r.id "
+                      "WHERE r.night = ? AND NOT r.removed ORDER BY r.id");
     std::vector<Result> found;
     for (rows.with(night_ids_[night]); rows.next();) {
         found.push_back(parse_result(rows.text(1), fmt::format("{}, result {}", connection_.path(), rows.integer(0))));
+        if (with_profiles && rows.integer(2) != 0) {
+            load_profiles(connection_, rows.integer(0), found.back());
+        }
+        apply_renames(upkeep_, rows.integer(0), found.back());
     }
     if (found.empty()) {
-        throw altered_history(connection_);
+        throw connection_.altered();
     }
     return found;
 }
 
 Result StoredTimeline::result(std::size_t night) const {
-    std::vector<Result> all = parts(night);
-    return all.size() == 1 ? std::move(all.front()) : merge(std::move(all));
+    return merged_parts(parts(night));
+}
+
+Result StoredTimeline::result_with_profiles(std::size_t night) const {
+    return merged_parts(parts(night, true));
+}
+
+std::vector<PairedSeries> StoredTimeline::pairs(std::size_t night) const {
+    return load_pairs(connection_, night_ids_[night]);
+}
+
+const NightlyLog& StoredTimeline::nightly_log() const {
+    if (!nightly_log_) {
+        nightly_log_ = load_nightly_log(connection_, machine, [&](std::int64_t id) { return night_of_id(id); });
+    }
+    return *nightly_log_;
 }
 
 std::vector<NightValue> StoredTimeline::condense_result(const Result& result, std::int64_t time) {
@@ -198,23 +244,81 @@ std::size_t StoredTimeline::add(const Result& result) {
 }
 
 void StoredTimeline::restate() {
-    SqlStatement forget(connection_, "DELETE FROM stored_value WHERE night = ? AND track = ?");
     for (std::size_t night = 0; night < nights.size(); ++night) {
-        for (Result& part : parts(night)) {
-            const std::vector<NightValue> condensed =
-                condense_result(followed_figures(std::move(part)), nights[night].time);
-            // A value may now belong to another track of its metric.
-            for (const NightValue& value : condensed) {
-                Track former = tracks()[value.track];
-                former.caveat.clear();
-                if (const std::optional<std::size_t> track = find_track(former); track && *track != value.track) {
-                    forget.with(night_ids_[night], track_ids_[*track]).run();
-                }
-            }
-            save_values(night, condensed);
-        }
+        restate_night(night);
     }
     settle();
+}
+
+void StoredTimeline::restate_night(std::size_t night, const std::set<std::string>& benchmarks) {
+    const auto is_spared = [&](const SeriesKey& key) {
+        return !benchmarks.empty() && !benchmarks.contains(key.benchmark);
+    };
+    SqlStatement forget(connection_, "DELETE FROM stored_value WHERE night = ? AND track = ?");
+    std::vector<std::size_t> concerned = all_tracks();
+    std::erase_if(concerned, [&](std::size_t track) { return is_spared(tracks()[track].key); });
+    const std::vector<NightValue> former = values(night, concerned);
+    if (former.empty() && !benchmarks.empty()) {
+        return;
+    }
+    for (const NightValue& value : former) {
+        forget.with(night_ids_[night], track_ids_[value.track]).run();
+    }
+    std::set<std::size_t> taken;
+    for (Result& part : parts(night)) {
+        std::erase_if(part.series, [&](const Series& series) { return is_spared(series.key); });
+        const std::vector<NightValue> condensed =
+            condense_result(followed_figures(std::move(part)), nights[night].time);
+        for (const NightValue& value : condensed) {
+            if (!taken.insert(value.track).second && !upkeep_.empty()) {
+                throw Error(fmt::format("{} on '{}' would then hold '{}' twice; remove a result that has it first",
+                                        nights[night].title(), machine, tracks()[value.track].key.title()));
+            }
+        }
+        save_values(night, condensed);
+    }
+}
+
+void StoredTimeline::follow_removals(const std::set<std::int64_t>& night_ids) {
+    std::int64_t earliest = std::numeric_limits<std::int64_t>::max();
+    for (const std::int64_t id : night_ids) {
+        SqlStatement(connection_, "DELETE FROM stored_episode WHERE night = ?1 OR since = ?1").with(id).run();
+        if (const std::optional<std::size_t> night = find_night(id)) {
+            restate_night(*night);
+        } else {
+            SqlStatement(connection_, "DELETE FROM stored_value WHERE night = ?").with(id).run();
+        }
+        SqlStatement time(connection_, "SELECT time FROM stored_night WHERE id = ?");
+        earliest = std::min(earliest, time.with(id).first_integer().value_or(earliest));
+    }
+    // A track is described by its newest night, which may now be another.
+    if (saved_tracks_.empty()) {
+        saved_tracks_ = tracks();
+    }
+    std::vector<std::size_t> touched = all_tracks();
+    std::erase_if(touched, [&](std::size_t track) { return tracks()[track].last_time < earliest; });
+    const Windows newest = points_before(*this, touched, nights.size(), 1);
+    std::set<std::size_t> describing;
+    for (const std::size_t track : touched) {
+        end_track_at(track, std::numeric_limits<std::int64_t>::min());
+        if (!newest[track].empty()) {
+            describing.insert(newest[track].front().night);
+        }
+    }
+    for (const std::size_t night : describing) {
+        restate_night(night);
+    }
+}
+
+void StoredTimeline::follow_pins() {
+    load_pins();
+    SqlStatement(connection_, "DELETE FROM stored_pin WHERE machine = ?").with(machine).run();
+    if (pin) {
+        SqlStatement(connection_, "INSERT INTO stored_pin VALUES (?, ?)").with(machine, night_ids_[*pin]).run();
+    }
+    if (!nights.empty()) {
+        mark_changed(0, nights.size() - 1);
+    }
 }
 
 // The night that this result is a further part of, or else a new one, after all those of the same time.
@@ -236,25 +340,22 @@ std::size_t StoredTimeline::night_for(const Result& result, const std::vector<Ni
     night_ids_.insert(night_ids_.begin() + (later - nights.begin()), insert.insert());
     nights.insert(later, added);
     night_places_.clear();
+    forget_nightly_log();
     const auto move_up = [&](std::size_t& night) { night += night >= place ? 1 : 0; };
     if (pin) {
         move_up(*pin);
+    }
+    for (Acceptance& acceptance : acceptances) {
+        move_up(acceptance.night);
+    }
+    for (auto& entry : own_pins) {
+        move_up(entry.second);
     }
     if (changed_) {
         move_up(changed_->first);
         move_up(changed_->second);
     }
     return place;
-}
-
-void StoredTimeline::set_pin(std::optional<std::size_t> night) {
-    if (night) {
-        SqlStatement(connection_, "REPLACE INTO stored_pin VALUES (?, ?)").with(machine, night_ids_[*night]).run();
-    } else {
-        SqlStatement(connection_, "DELETE FROM stored_pin WHERE machine = ?").with(machine).run();
-    }
-    pin = night;
-    mark_changed(0, nights.size() - 1);
 }
 
 void StoredTimeline::mark_changed(std::size_t first, std::size_t last) {

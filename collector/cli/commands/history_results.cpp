@@ -5,6 +5,7 @@
 #include "collector/cli/options/report_options.h"
 #include "collector/cli/options/result_options.h"
 
+#include <ctime>
 #include <filesystem>
 #include <fmt/core.h>
 #include <ostream>
@@ -78,18 +79,20 @@ ExitCode export_result(const HistoryChoiceSettings& settings, const Invocation& 
 ExitCode pin_results(const HistoryChoiceSettings& settings, const Invocation& invocation) {
     HistoryStore store = settings.place.open(HistoryStore::Access::write);
     std::string said;
+    Upkeep entry{.kind = settings.clear ? Upkeep::Kind::unpin : Upkeep::Kind::pin};
     for (const auto& [machine, result] : settings.choose(store, invocation)) {
         StoredTimeline& timeline = store.timeline(machine);
         const std::size_t night = timeline.night_of_id(result.night_id);
         if (!settings.clear && is_future_time(result.time)) {
             throw Error(fmt::format("{} is dated in the future, and cannot be pinned", timeline.nights[night].title()));
         }
-        timeline.set_pin(settings.clear ? std::nullopt : std::optional(night));
+        entry.targets.push_back({result.id});
         said += printable(settings.clear ? fmt::format("'{}' has no pin now", machine)
                                          : fmt::format("Pinned {} (id {}) as the reference for '{}'",
                                                        timeline.nights[night].title(), result.id, machine));
         said += '\n';
     }
+    store.apply(entry, std::time(nullptr));
     store.commit();
     invocation.console.out << said;
     return ExitCode::passed;

@@ -52,7 +52,10 @@ void Lab::add_around(double level, int count, double stray) {
 
 void Lab::pin(std::optional<std::size_t> night) const {
     HistoryStore history(path(), HistoryStore::Access::write);
-    history.timeline("lab").set_pin(night);
+    const std::int64_t id = history.timeline("lab").night_id(night.value_or(0));
+    const std::vector<StoredResult> stored = history.list();
+    const std::int64_t result = std::ranges::find(stored, id, &StoredResult::night_id)->id;
+    history.apply({.kind = night ? Upkeep::Kind::pin : Upkeep::Kind::unpin, .targets = {{result}}}, first_day);
     history.commit();
 }
 
