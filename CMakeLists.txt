@@ -27,6 +27,9 @@ find_library(PFM_LIBRARY pfm REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED) # each shared library slows the start
 find_package(zydis 4 REQUIRED) # not linked: a profile loads it
+# The chart library that `history site` writes out. It is text, so a cross build takes this machine's.
+find_file(DYGRAPHS_SCRIPT dygraph.min.js PATHS /usr/share/javascript/dygraphs NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+find_file(DYGRAPHS_LICENCE copyright PATHS /usr/share/doc/libjs-dygraphs NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
 add_library(pmubench_settings INTERFACE)
 target_include_directories(pmubench_settings INTERFACE ${PROJECT_SOURCE_DIR})
@@ -69,6 +72,9 @@ pmubench_layer(collector collector events ${CMAKE_DL_LIBS})
 pmubench_layer(cli collector/cli collector)
 pmubench_embed(analysis html_assets analysis/report/assets/*)
 pmubench_embed(events preset_files events/presets/*.toml)
+pmubench_embed(collector site_files collector/site/assets/*)
+pmubench_embed(collector chart_script ${DYGRAPHS_SCRIPT})
+pmubench_embed(collector chart_licence ${DYGRAPHS_LICENCE})
 set_source_files_properties(collector/cli/command_line.cpp PROPERTIES
                             COMPILE_DEFINITIONS PMUBENCH_VERSION="${PROJECT_VERSION}")
 

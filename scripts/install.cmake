@@ -5,6 +5,7 @@ install(TARGETS pmubench)
 install(DIRECTORY collector/include/pmubench TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES ${DYGRAPHS_LICENCE} TYPE DOC RENAME copyright.dygraphs) # the program holds a copy
 install(DIRECTORY docs TYPE DOC USE_SOURCE_PERMISSIONS)
 
 # These are written by a program that must run on the build machine.

@@ -220,4 +220,9 @@ std::vector<LevelStep> find_steps(std::span<const double> values, const Limits& 
     return merge_small_steps(values, starts, limits);
 }
 
+Verdict verdict_of_step(const LevelStep& step, std::size_t values, const MetricInfo& info) {
+    const Verdict verdict = verdict_of_change(step.after - step.before, info.better);
+    return step.first + 1 == values && verdict == Verdict::regressed && !info.exact ? Verdict::suspect : verdict;
+}
+
 } // namespace pmubench

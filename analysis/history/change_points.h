@@ -20,5 +20,7 @@ struct LevelStep {
 
 // The steps in one value per night that are beyond the limits. The first and the last level may be a single night.
 std::vector<LevelStep> find_steps(std::span<const double> values, const Limits& limits);
+// Of a step among that many values. As in `check`, the newest night alone confirms no regression.
+Verdict verdict_of_step(const LevelStep& step, std::size_t values, const MetricInfo& info);
 
 } // namespace pmubench

@@ -14,16 +14,13 @@
 namespace pmubench {
 namespace {
 
-void find_changes(TrendRow& row, Better better, bool exact, const Limits& limits) {
+void find_changes(TrendRow& row, const MetricInfo& info, const Limits& limits) {
     std::vector<double> values(row.points.size());
     std::ranges::transform(row.points, values.begin(), &TrendPoint::value);
     for (const LevelStep& step : find_steps(values, limits)) {
         const bool has_ratio = step.before > 0 && step.after > 0;
-        // As in `check`, the newest night alone confirms nothing.
-        const Verdict verdict = verdict_of_change(step.after - step.before, better);
-        const bool unconfirmed = step.first + 1 == values.size() && verdict == Verdict::regressed && !exact;
         row.changes.push_back({step.first, has_ratio ? std::optional(step.after / step.before) : std::nullopt,
-                               unconfirmed ? Verdict::suspect : verdict});
+                               verdict_of_step(step, values.size(), info)});
     }
 }
 
@@ -83,7 +80,7 @@ void TrendBuilder::add(const Timeline& stored) {
         const Track& about = timeline.tracks()[track];
         TrendRow& row = rows[track];
         row = {about.key, about.metric, about.info.unit, std::move(row.points), {}, about.info.share};
-        find_changes(row, about.info.better, about.info.exact, policy.limits(about.key, about.metric, Basis::history));
+        find_changes(row, about.info, policy.limits(about.key, about.metric, Basis::history));
         if (several_machines_) {
             row.key.labels.emplace(labels::machine, timeline.machine);
         }
