@@ -328,6 +328,11 @@ void check_stored_columns(const Series& series, const JsonValue& object) {
     if (const auto twice = std::ranges::adjacent_find(metrics); twice != metrics.end()) {
         throw object.error(fmt::format("a series has two columns of '{:.60}'", *twice));
     }
+    const Column* states = series.layouts.empty() ? nullptr : series.find(metrics::exec_status);
+    if (states != nullptr && states->size() != series.layouts.size()) {
+        throw object.error(
+            fmt::format("a series has {} runs, but the layouts of {}", states->size(), series.layouts.size()));
+    }
 }
 
 // The cycles of two sides are multiplied when their runs are paired.
@@ -352,6 +357,8 @@ Series stored_series(const JsonValue& object, ColumnReader& columns) {
             series.rotation = stored_rotation(value);
         } else if (key == "order") {
             append_whole_numbers(value, series.order);
+        } else if (key == "layouts") {
+            append_whole_numbers(value, series.layouts);
         } else if (key == "failures") {
             value.for_each_element([&](const JsonValue& item) { series.failures.push_back(stored_failure(item)); });
         } else if (key == "columns") {

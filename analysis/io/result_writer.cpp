@@ -119,6 +119,9 @@ class ResultWriter {
         if (!series.order.empty()) {
             write_list("order", series.order);
         }
+        if (!series.layouts.empty()) {
+            write_list("layouts", series.layouts);
+        }
         if (!series.failures.empty()) {
             write_list("failures", series.failures);
         }

@@ -29,6 +29,8 @@ struct Series {
     std::size_t rotation = 1;         // runs in one whole cycle of multiplexed opening orders
     std::vector<Failure> failures;
     Profile profile;
+    // For each run, the seed of the order in which its program was linked; 0 as built. Empty when none was relinked.
+    std::vector<std::uint64_t> layouts;
 
     // As in VTune's reports, which have no figures of the program itself.
     bool is_only_profile() const { return columns.empty() && failures.empty() && !profile.functions.empty(); }

@@ -111,6 +111,11 @@ void pool_series(Series& into, Series more) {
         into.failures.push_back(std::move(failure));
     }
     into.order.insert(into.order.end(), more.order.begin(), more.order.end());
+    if (!into.layouts.empty() || !more.layouts.empty()) {
+        into.layouts.resize(earlier_runs);
+        into.layouts.insert(into.layouts.end(), more.layouts.begin(), more.layouts.end());
+        into.layouts.resize(runs_in(into));
+    }
     into.details.merge(more.details);
     into.rotation = std::max(into.rotation, more.rotation);
 }

@@ -30,6 +30,7 @@ struct ComparisonRow {
     std::optional<double> net_ratio; // the overhead factor net of start-up
     std::optional<double> multiplex, threshold;
     std::optional<std::size_t> n;
+    std::optional<std::size_t> layouts; // the link orders that it was judged over
     Missing missing = Missing::none;
     Better better = Better::lower;
     bool share = false; // a part of a whole, which people read as a percentage

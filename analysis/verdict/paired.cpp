@@ -41,8 +41,8 @@ double weighted_margin(const Pairs& pairs, double baseline_weight, double candid
 
 class PairedJudge {
   public:
-    PairedJudge(ComparisonRow& row, const Pairs& pairs, double threshold, const Look& look)
-        : row_(row), pairs_(pairs), threshold_(threshold), last_(look.last),
+    PairedJudge(ComparisonRow& row, const Pairs& pairs, const Pairs& means, double threshold, const Look& look)
+        : row_(row), pairs_(pairs), means_(means), threshold_(threshold), last_(look.last),
           comparisons_(static_cast<double>(std::max<std::size_t>(look.comparisons, 1))) {}
 
     double change_alpha() const {
@@ -62,6 +62,7 @@ class PairedJudge {
 
     ComparisonRow& row_;
     const Pairs& pairs_;
+    const Pairs& means_;
     double threshold_;
     bool last_;
     double comparisons_;
@@ -69,13 +70,13 @@ class PairedJudge {
 
 // The change in the sum over all runs, with its interval by the delta method.
 Estimate PairedJudge::total_change(double alpha) const {
-    const double baseline = moments_of(pairs_.baseline).mean;
-    const double candidate = moments_of(pairs_.candidate).mean;
+    const double baseline = moments_of(means_.baseline).mean;
+    const double candidate = moments_of(means_.candidate).mean;
     if (baseline <= 0 || candidate <= 0) { // only runs without a partner were positive
         return Estimate::around(0, HUGE_VAL, 1 - 2 * alpha);
     }
     return Estimate::around(std::log(candidate) - std::log(baseline),
-                            weighted_margin(pairs_, 1 / baseline, 1 / candidate, alpha), 1 - 2 * alpha);
+                            weighted_margin(means_, 1 / baseline, 1 / candidate, alpha), 1 - 2 * alpha);
 }
 
 // Long benchmarks allow only a few pairs. When each shows a large change there is one, however much they vary.
@@ -171,6 +172,9 @@ void PairedJudge::judge_total() {
 }
 
 std::string PairedJudge::what_would_settle(const Estimate& estimate) const {
+    if (row_.layouts) {
+        return "not settled; more --layouts or --max-time, or a larger --threshold, may settle it";
+    }
     if (pairs_.size() < paired_looks.front()) {
         return "too few runs; --runs 10 or more may settle it";
     }
@@ -187,14 +191,19 @@ std::string PairedJudge::what_would_settle(const Estimate& estimate) const {
 } // namespace
 
 void judge_paired(ComparisonRow& row, const Pairs& pairs, const Limits& limits, const Look& look) {
-    PairedJudge judge(row, pairs, limits.threshold, look);
+    judge_paired(row, pairs, pairs, limits, look);
+}
+
+void judge_paired(ComparisonRow& row, const Pairs& typical, const Pairs& means, const Limits& limits,
+                  const Look& look) {
+    PairedJudge judge(row, typical, means, limits.threshold, look);
     if (!row.ratio) {
-        judge_by_difference(row, weighted_margin(pairs, 1, 1, judge.change_alpha()), limits);
+        judge_by_difference(row, weighted_margin(means, 1, 1, judge.change_alpha()), limits);
         return;
     }
     judge.judge_typical_run();
     judge.judge_total();
-    const double typical_difference = median_of(pairs.candidate) - median_of(pairs.baseline);
+    const double typical_difference = median_of(typical.candidate) - median_of(typical.baseline);
     if (is_below_minimum(*row.difference, limits.min_change) &&
         is_below_minimum(typical_difference, limits.min_change)) {
         row.verdict = Verdict::unchanged;

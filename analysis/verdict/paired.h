@@ -17,6 +17,8 @@ struct Look {
 
 // Judges a row whose values are recorded, from two pairs or more.
 void judge_paired(ComparisonRow& row, const Pairs& pairs, const Limits& limits, const Look& look);
+// The same where each pair stands for a group of runs: by their typical values, and by their means for the total.
+void judge_paired(ComparisonRow& row, const Pairs& typical, const Pairs& means, const Limits& limits, const Look& look);
 
 // Whether the row is open for want of runs, and not for a reason that more of them would not cure.
 bool may_yet_settle(const ComparisonRow& row);

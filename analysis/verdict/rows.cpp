@@ -3,6 +3,7 @@
 #include "analysis/derive/derive.h"
 #include "analysis/verdict/function_rule.h"
 #include "analysis/verdict/judged_side.h"
+#include "analysis/verdict/link_luck.h"
 #include "analysis/verdict/outcome.h"
 #include "analysis/verdict/separate.h"
 
@@ -88,8 +89,13 @@ void judge_values(ComparisonRow& row, const SeriesPair& pair, const SideSample& 
     Pairs pairs;
     if (judging.paired) {
         const bool pooled = before.is_multiplexed() || after.is_multiplexed();
-        pairs = pair_runs(*row.baseline.column, *row.candidate.column,
-                          pooled ? std::lcm(pair.baseline->rotation, pair.candidate->rotation) : 1);
+        const std::size_t rotation = pooled ? std::lcm(pair.baseline->rotation, pair.candidate->rotation) : 1;
+        if (!pair.candidate->layouts.empty() && moves_with_link_order(row.metric, info) &&
+            judge_over_layouts(row, *pair.baseline, *pair.candidate, rotation,
+                               judging.policy.limits(*row.key, row.metric, Basis::paired), judging.look)) {
+            return;
+        }
+        pairs = pair_runs(*row.baseline.column, *row.candidate.column, rotation);
     }
     if (info.exact || (before.is_constant() && after.is_constant())) {
         row.basis = Basis::exact;

@@ -69,9 +69,9 @@ Checkouts::Checkouts(const PlannedRequest& request, const std::string& node)
         }
         const std::string scripts = join({steps.begin(), steps.end()}, "\n");
         request.listener.progress({"checking out " + short_commit(request.snapshots[i].commit()), 0, 1});
-        checkouts_.emplace_back(
-            request.cache, request.snapshots[i], request.top, UntrackedInputs::Paths(files.begin(), files.end()),
-            join({scripts, build_surroundings(scripts), request.sources[i].link_flags, node}, "\n"));
+        checkouts_.emplace_back(request.cache, request.snapshots[i], request.top,
+                                UntrackedInputs::Paths(files.begin(), files.end()),
+                                join({scripts, build_surroundings(scripts), node}, "\n"));
     }
     baseline_suite_ = suite_in_checkout(request, checkouts_.front());
 }
@@ -125,12 +125,6 @@ SuiteSide Checkouts::side_in_checkout(const SuiteJob& job, std::size_t index) co
     SuiteSide side = relocated(job.sides[index], request_.top, checkouts_[index].tree());
     if (std::error_code blocked; fs::is_directory(real_folder_of(job.sides[index]))) { // git may not track it
         fs::create_directories(side.workload.directory, blocked);
-    }
-    if (const std::string& flags = request_.sources[index].link_flags; !flags.empty()) {
-        Labels& environment = side.build_environment;
-        environment.emplace("LDFLAGS", value_of(own_environment(), "LDFLAGS"));
-        environment["LDFLAGS"] = trim(environment["LDFLAGS"] + ' ' + flags);
-        environment["PMUBENCH_LAYOUT_FLAGS"] = flags;
     }
     return side;
 }

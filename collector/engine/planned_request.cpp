@@ -55,6 +55,9 @@ PlannedRequest::PlannedRequest(Request request, Listener told)
         throw Error(fmt::format("--profile measures '{}' itself; give the metric that {} extracts another name",
                                 metrics::size, suite.path));
     }
+    if (layouts > 1 && sources.empty() && suite.path.empty()) {
+        throw Error("--layouts relinks what pmubench has built, so it needs a revision to build, or a suite");
+    }
     if (resume && !saves_progress()) {
         throw Error("--resume needs a suite, a sweep or a harness, and --output, beside which progress is saved");
     }
@@ -147,8 +150,8 @@ std::string PlannedRequest::fingerprint() const {
     for (const Definition& definition : options.events.definitions) { // those of --config too
         text += definition.name + '=' + definition.info.formula + '\n';
     }
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        text += snapshots[i].identity + sources[i].link_flags + '\n';
+    for (const Snapshot& snapshot : snapshots) {
+        text += snapshot.identity + '\n';
     }
     return code_hash(text + commit);
 }

@@ -22,6 +22,7 @@ struct Request {
     MeasureOptions options;
     bool simulate = false;
     std::uint64_t seed = 0;
+    std::optional<std::size_t> layouts; // the most link orders that are tried for each side
 
     GateOptions gate;                       // what must be counted whole, and settled before interleaving ends
     std::vector<ThresholdRule> thresholds;  // the result carries them to every later comparison

@@ -69,6 +69,7 @@ void write_json_of(JsonWriter& json, const Comparison& comparison) {
         json.field("n", row.n).field("multiplex", row.multiplex).field("missing", reason_or_null(row.missing));
         json.field("threshold", row.threshold).field("gated", row.gated).field("better", name_of(row.better));
         json.field("basis", name_of(row.basis)).field("verdict", name_of(row.verdict));
+        json.field("layouts", row.layouts);
         json.field("code_changed", row.code_changed).field("remark", unless_empty(row.remark)).end();
     }
     json.end();

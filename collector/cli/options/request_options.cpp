@@ -72,6 +72,8 @@ void RequestOptions::add_other_options(Options& all) {
              "Measure each case of the program, per iteration; none: the whole process",
              [this](const std::string& name) { harness = parse_harness(name); }},
             flag("--simulate", "Take repeatable counts from Valgrind's cachegrind; needs no PMU", draft.simulate),
+            {"--layouts", "N", "The most link orders to try when a change may be luck (default 32; 1: none)",
+             [this](const std::string& text) { draft.layouts = parse_count(text, 1); }},
             flag("--dry-run", "Print what would run, and run nothing", dry_run),
             flag("--resume", "Skip the benchmarks that an earlier run to the same --output finished", draft.resume),
             {"--shard", "I/N", "Measure only part I of N of the suite",

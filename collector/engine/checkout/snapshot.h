@@ -6,9 +6,8 @@ namespace pmubench {
 
 // Where one side's code comes from.
 struct Source {
-    std::string revision;   // empty for the working tree as it stands
-    std::string folder;     // in place of a revision: stands for the repository's top, and is built already
-    std::string link_flags; // a build gets them as PMUBENCH_LAYOUT_FLAGS, and at the end of LDFLAGS
+    std::string revision; // empty for the working tree as it stands
+    std::string folder;   // in place of a revision: stands for the repository's top, and is built already
 };
 
 // The files of a source at one moment. Taking it changes nothing in the user's repository.

@@ -265,15 +265,14 @@ TEST_F(Against, RefusesWhatWouldCompareNothing) {
 TEST_F(Against, ACopyOfARequestRunsOtherSources) {
     succeed("pages 800; make; mkdir ../kept; mv app ../kept; git checkout -q pages.h");
     Suite one{.path = box.write("repo/s.toml", ""), .benchmarks = {{}}};
-    one.benchmarks[0].sides = {
-        {.workload = {.key = {"b"}, .command = {"./app"}},
-         .build = "echo \"$PMUBENCH_LAYOUT_FLAGS\" >> " + box.path("flags") + "; cc app.c -o app"}};
+    one.benchmarks[0].sides = {{.workload = {.key = {"b"}, .command = {"./app"}},
+                                .build = "echo >> " + box.path("builds") + "; cc app.c -o app"}};
     Request request{.suite = paired_suite(one, one), .cache = {box.path("cache")}, .options = {.runs = 1}};
-    request.sources = {{.revision = "main", .link_flags = "-s"}, {.folder = box.path("kept")}};
+    request.sources = {{.revision = "main"}, {.folder = box.path("kept")}};
     const Result result = run_request(request).result;
     const auto faults = [&](std::size_t side) { return (*result.series.at(side).find("page-faults"))[0].value(); };
     EXPECT_NEAR(faults(1) - faults(0), 600, 40);
-    EXPECT_EQ(box.read("flags"), "-s\n");
+    EXPECT_EQ(builds(), 1U);
 }
 
 } // namespace
