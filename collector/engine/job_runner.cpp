@@ -99,7 +99,8 @@ void JobRunner::measure_harness(const SuiteJob& job, const std::vector<SuiteSide
             workload.setup = workload.cleanup = "";
         }
         const std::string key = job.key() + '/' + printable(name);
-        if (!interrupted() && is_included(includes_, holders.front().workload.key) && !journal_->has(key)) {
+        if (!interrupted() && is_included(includes_, holders.front().workload.key) &&
+            request_.part.choice.holds(holders.front().workload.key) && !journal_->has(key)) {
             request_.listener.progress({position_ + holders.front().workload.key.benchmark, 0, 1});
             Result of_case = blank_;
             measure(job, holders, programs.adapter_for(name).get(), of_case);

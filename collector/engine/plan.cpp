@@ -146,7 +146,10 @@ class Planner {
                 job.sides.push_back(side_at_point(side, point, suite_, size_));
             }
             // The cases of a harness are not known yet.
-            if (benchmark.harness.has_cases() || is_included(includes_, job.sides.front().workload.key)) {
+            const SeriesKey& key = job.sides.front().workload.key;
+            if (benchmark.harness.has_cases()
+                    ? !suite_.names_cases() || options_.choice.may_hold_cases_of(key.benchmark)
+                    : is_included(includes_, key) && options_.choice.holds(key)) {
                 if (!keys_.insert(job.sides.front().workload.key).second) {
                     throw Error(fmt::format("{}: once their names are filled in, two benchmarks are called {}",
                                             suite_.path, job.title()));
@@ -236,6 +239,20 @@ std::vector<std::optional<std::size_t>> SuiteJob::twins() const {
         found.push_back(std::exchange(last[key], found.size()));
     }
     return found;
+}
+
+bool TitleChoice::holds(SeriesKey key) const {
+    key.labels.erase(labels::variant);
+    return titles.contains(valid_utf8(key.title())) != excluded;
+}
+
+bool TitleChoice::may_hold_cases_of(const std::string& benchmark) const {
+    const auto starts_any = [&](const std::string& start) {
+        const auto next = titles.lower_bound(start);
+        return next != titles.end() && next->starts_with(start);
+    };
+    const std::string name = valid_utf8(benchmark);
+    return excluded || titles.contains(name) || starts_any(name + '/') || starts_any(name + ' ');
 }
 
 Shard Shard::parse(const std::string& text) {

@@ -2,6 +2,8 @@
 
 #include "collector/suite/suite.h"
 
+#include <set>
+
 namespace pmubench {
 
 // One point of one benchmark's sweep, with its placeholders filled and its paths resolved.
@@ -24,10 +26,20 @@ struct Shard {
     bool holds(const SuiteJob& job) const { return job.group % count == index; }
 };
 
+// Series by their exact titles, without the variant: only these, or all others.
+struct TitleChoice {
+    std::set<std::string> titles;
+    bool excluded = true;
+
+    bool holds(SeriesKey key) const;
+    bool may_hold_cases_of(const std::string& benchmark) const; // of a suite's harness
+};
+
 struct PlanOptions {
     std::vector<SweepParameter> parameters; // from --parameter
     std::vector<std::string> includes;
     Shard shard;
+    TitleChoice choice; // on top of `includes`
 };
 
 struct SuitePlan {

@@ -5,6 +5,7 @@
 #include "collector/cli/commands/progress_bar.h"
 #include "collector/cli/options/source_options.h"
 #include "collector/engine/bisect/bisect.h"
+#include "collector/engine/run/run.h"
 
 #include <fmt/core.h>
 
@@ -94,6 +95,9 @@ Command bisect_command() {
         const OutputSettings& output = settings->shared.output;
         if (settings->shared.dry_run) {
             invocation.console.out << PlannedRequest(request).describe();
+            return ExitCode::passed;
+        }
+        if (run_as_slurm_task(request)) {
             return ExitCode::passed;
         }
         const Bisection bisection = bisect_with_progress(request, output.report.quiet, invocation.console);

@@ -244,9 +244,8 @@ void Bisector::explain(Culprit& culprit) {
 
 Bisection run_bisection(const Request& request, BisectState state, const BisectListener& listener,
                         std::optional<Clock::time_point> deadline) {
-    if (request.slurm || request.part.shard.count > 1) {
-        throw Error("each step of a bisection waits for the one before, so it does not go with --slurm or --shard; "
-                    "run it within one allocation, as with `srun --exclusive pmubench bisect`");
+    if (request.part.shard.count > 1) {
+        throw Error("each step of a bisection waits for the one before, so it does not go with --shard");
     }
     const PlannedRequest planned(request);
     const std::string good = planned.snapshots.front().commit(), bad = planned.snapshots.back().commit();

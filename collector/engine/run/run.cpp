@@ -6,6 +6,7 @@
 #include "analysis/verdict/context_notes.h"
 #include "analysis/verdict/policy.h"
 #include "collector/engine/slurm/slurm_run.h"
+#include "collector/engine/slurm/task_request.h"
 
 #include <algorithm>
 
@@ -95,7 +96,8 @@ Measured run_request(const Request& request, const Listener& listener) {
 bool run_as_slurm_task(const Request& request) {
     const std::optional<SlurmTask> task = request.slurm ? SlurmTask::take_from_environment() : std::nullopt;
     if (task) {
-        const PlannedRequest planned(task->layout.with_its_revisions(request));
+        const PlannedRequest planned(
+            task->layout.with_its_revisions(with_task_request(task->layout.folder(), request)));
         JobRunner runner(planned);
         check_before_measuring(planned, runner);
         task->measure(planned, runner);

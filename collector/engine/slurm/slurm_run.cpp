@@ -2,6 +2,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
+#include "collector/engine/slurm/task_request.h"
 #include "collector/profile/code_hash.h"
 
 #include <fmt/core.h>
@@ -119,6 +120,7 @@ std::vector<std::size_t> SlurmRun::unfinished_tasks() const {
 void SlurmRun::submit(const std::vector<std::size_t>& tasks) {
     std::filesystem::create_directory(layout_.folder());
     try {
+        save_task_request(layout_.folder(), request_);
         write_atomically(file("job.sh"),
                          [&](std::ostream& out) { out << layout_.task_script(options_.task_arguments); });
         job_.submit(file("job.sh"), layout_.folder(), tasks, sbatch_);
