@@ -2,7 +2,9 @@
 
 #include "analysis/history/timeline.h"
 #include "analysis/io/history/sqlite.h"
+#include "analysis/io/history/stored_ratios.h"
 
+#include <functional>
 #include <set>
 
 namespace pmubench {
@@ -21,6 +23,9 @@ class StoredTimeline : public Timeline {
     const NightlyLog& nightly_log() const override;
     // With the profiles that `nightly` keeps apart, and that are not judged.
     Result result_with_profiles(std::size_t night) const;
+    // Of the benchmarks whose names lie from `first` to `last`, in each night that is due, oldest first.
+    void visit_ratios(const std::string& first, const std::string& last,
+                      const std::function<void(const StoredRatios&)>& visit) const;
 
     std::int64_t night_id(std::size_t night) const { return night_ids_[night]; }
     std::size_t night_of_id(std::int64_t id) const;

@@ -55,7 +55,8 @@ Command history_command() {
             .examples = {"pmubench history add --db lab.db tonight.json", "pmubench history check --db lab.db",
                          "pmubench history trend --db lab.db --last 90"},
             .subcommands = {history_add_command(), history_check_command(), history_trend_command(),
-                            history_list_command(), history_export_command(), history_pin_command()}};
+                            history_site_command(), history_list_command(), history_export_command(),
+                            history_pin_command()}};
 }
 
 } // namespace pmubench

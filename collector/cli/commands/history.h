@@ -25,6 +25,7 @@ void refuse_operands(const Invocation& invocation);
 Command history_add_command();
 Command history_check_command();
 Command history_trend_command();
+Command history_site_command();
 Command history_list_command();
 Command history_export_command();
 Command history_pin_command();
