@@ -27,6 +27,7 @@ struct NoteKind {
 // Every note that pmubench gives. The manual explains each, and a released code is never taken out.
 inline constexpr auto note_kinds = std::to_array<NoteKind>({
     {"ambiguous-number"},
+    {"anonymous-code"},
     {"below-min-change"},
     {"bisect-unconfirmed"},
     {"bisect-unfinished"},
@@ -114,6 +115,7 @@ inline constexpr auto note_kinds = std::to_array<NoteKind>({
     {"startup-dominates"},
     {"text-ignored"},
     {"threshold-not-gated"},
+    {"stacks-cut-short"},
     {"throttled-samples", Undermines::profile},
     {"time-budget"},
     {"total-row"},

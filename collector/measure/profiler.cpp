@@ -48,15 +48,16 @@ class ProfileRounds {
         }
     }
 
-    Profiles outcome() const {
+    Profiles outcome() {
         Profiles outcome{.notes = plan_.notes};
         std::set<Site> kept;
         for (const SampledProfile& profile : profiles_) {
             kept.merge(profile.sites_that_matter());
         }
-        for (const SampledProfile& profile : profiles_) {
+        for (SampledProfile& profile : profiles_) {
             outcome.sides.push_back(
                 {profile.key(), profile.executable_size(), profile.profile(with_namesakes(kept, profile))});
+            outcome.sides.back().profile.stacks = profile.take_stacks();
             std::ranges::move(profile.notes(), std::back_inserter(outcome.notes));
         }
         for (std::size_t event = plan_.events.front().is_clock ? 1 : 0; event < plan_.events.size(); ++event) {

@@ -69,8 +69,17 @@ const Symbol* Binary::symbol_at(std::uint64_t address) {
     return symbols().find(address);
 }
 
+const LineTable& Binary::lines() {
+    return lines_ ? *lines_ : lines_.emplace(module_);
+}
+
 std::optional<SourceLine> Binary::line_at(std::uint64_t address) {
-    return (lines_ ? *lines_ : lines_.emplace(module_)).find(address);
+    return lines().find(address);
+}
+
+std::vector<std::string_view> Binary::inlined_at(std::uint64_t address) {
+    const auto place = lines().unit_of(address);
+    return place ? inlined_.find(*place) : std::vector<std::string_view>();
 }
 
 std::string_view Binary::bytes_of(const Symbol& symbol) const {

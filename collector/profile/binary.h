@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collector/profile/line_table.h"
+#include "collector/profile/inline_table.h"
 #include "collector/profile/symbol_table.h"
 
 #include <memory>
@@ -26,6 +26,7 @@ class Binary {
     std::optional<std::uint64_t> address_of(std::uint64_t file_offset) const;
     const Symbol* symbol_at(std::uint64_t address);
     std::optional<SourceLine> line_at(std::uint64_t address);
+    std::vector<std::string_view> inlined_at(std::uint64_t address); // the outermost function first
     const FunctionCode& code_of(std::string_view symbol_name);
 
   private:
@@ -38,6 +39,7 @@ class Binary {
     Binary() = default;
     void read_segments(std::uint64_t bias);
     const SymbolTable& symbols();
+    const LineTable& lines();
     std::string_view bytes_of(const Symbol& symbol) const;
 
     std::unique_ptr<Dwfl, EndSession> session_;
@@ -47,6 +49,7 @@ class Binary {
     std::uint64_t end_address_ = 0;
     std::optional<SymbolTable> symbols_;
     std::optional<LineTable> lines_;
+    InlineTable inlined_;
     std::map<std::string_view, FunctionCode> code_;
 };
 

@@ -20,21 +20,30 @@ LineTable::LineTable(Dwfl_Module* module) {
     }
 }
 
-std::optional<SourceLine> LineTable::find(std::uint64_t address) const {
+std::optional<UnitPlace> LineTable::unit_of(std::uint64_t address) const {
     address -= bias_;
     auto range = ranges_.upper_bound(address);
-    Dwarf_Die unit{};
-    if (range == ranges_.begin() || address >= (--range)->second.end ||
-        dwarf_offdie(dwarf_, range->second.unit_offset, &unit) == nullptr) {
+    if (range == ranges_.begin() || address >= (--range)->second.end) {
         return std::nullopt;
     }
-    Dwarf_Line* line = dwarf_getsrc_die(&unit, address);
+    return UnitPlace{dwarf_, range->second.unit_offset, address};
+}
+
+std::optional<SourceLine> LineTable::find(std::uint64_t address) const {
+    const auto place = unit_of(address);
+    Dwarf_Die unit{};
+    if (!place || dwarf_offdie(dwarf_, place->unit_offset, &unit) == nullptr) {
+        return std::nullopt;
+    }
+    Dwarf_Line* line = dwarf_getsrc_die(&unit, place->address);
     const char* path = dwarf_linesrc(line, nullptr, nullptr);
     int number = 0;
     if (path == nullptr || dwarf_lineno(line, &number) != 0 || number == 0) {
         return std::nullopt;
     }
-    return SourceLine{path, number};
+    int column = 0;
+    dwarf_linecol(line, &column);
+    return SourceLine{path, number, column};
 }
 
 } // namespace pmubench

@@ -12,7 +12,13 @@ namespace pmubench {
 
 struct SourceLine {
     std::string_view path;
-    int number = 0;
+    int number = 0, column = 0;
+};
+
+// An address as the debug information has it, and the compilation unit that holds it.
+struct UnitPlace {
+    Dwarf* dwarf = nullptr;
+    std::uint64_t unit_offset = 0, address = 0;
 };
 
 // libdw's own look-up needs .debug_aranges, which clang does not write.
@@ -21,6 +27,7 @@ class LineTable {
     explicit LineTable(Dwfl_Module* module);
 
     std::optional<SourceLine> find(std::uint64_t address) const;
+    std::optional<UnitPlace> unit_of(std::uint64_t address) const;
 
   private:
     struct UnitRange {

@@ -1,6 +1,8 @@
 #include "collector/profile/profile.h"
 
 #include "analysis/stats/statistics.h"
+#include "collector/profile/stack_notes.h"
+#include "collector/profile/waits.h"
 
 #include <algorithm>
 #include <cmath>
@@ -31,13 +33,25 @@ EventHits sum_of_sites(const Sites& sites, std::size_t events) {
 
 } // namespace
 
-void SampledProfile::add(const SampledRun& run, Symbolizer& symbolizer) {
+void SampledProfile::add(SampledRun run, Symbolizer& symbolizer) {
+    if (plan_->events.back().is_wait) {
+        place_waits(run.tally, plan_->events.size() - 1, symbolizer);
+    }
+    if (plan_->keeps_stacks) {
+        stacks_.add_run(run.tally, symbolizer);
+        stack_bytes_ = run.stack_bytes;
+        for (const auto& [end, stacks] : run.tally.stack_ends) {
+            stack_ends_[end] += stacks;
+        }
+    }
     Run& added = runs_.emplace_back(Run{symbolizer.resolve(run.tally)});
     added.total = sum_of_sites(added.sites, plan_->events.size());
     add_hits(added.total, run.tally.outside_regions);
     added.running_ns = run.running_ns;
     for (std::size_t event = 0; event < plan_->events.size(); ++event) {
-        added.coverage.push_back(coverage_of(run, event, added.total[event].samples));
+        // Waits get lost in bursts of short ones, which say nothing of the long ones.
+        added.coverage.push_back(plan_->events[event].is_wait ? 1
+                                                              : coverage_of(run, event, added.total[event].samples));
     }
     const SampledEvent& first = plan_->events.front();
     if (first.is_clock) {
@@ -112,7 +126,8 @@ std::set<Site> SampledProfile::sites_that_matter() const {
         double share = 0;
         for (std::size_t event = 0; event < total.size(); ++event) {
             const Hits& hits = samples.hits[event];
-            if (hits.samples > 0 && hits.samples >= std::min(least_site_samples, total[event].samples / 100)) {
+            const double least = plan_->events[event].is_wait ? 1 : least_site_samples; // a wait is timed, not drawn
+            if (hits.samples > 0 && hits.samples >= std::min(least, total[event].samples / 100)) {
                 share = std::max(share, hits.events / total[event].events);
             }
         }
@@ -127,6 +142,10 @@ std::set<Site> SampledProfile::sites_that_matter() const {
     return kept;
 }
 
+double SampledProfile::scale_of(const Run& run, std::string_view metric, std::size_t event) const {
+    return metric == metrics::cpu_time ? run.seconds_per_event : plan_->events[event].scale;
+}
+
 Column SampledProfile::column_of(std::string metric, std::size_t event, const std::vector<EventHits>& hits) const {
     Column column(std::move(metric));
     double sum = 0;
@@ -134,7 +153,7 @@ Column SampledProfile::column_of(std::string metric, std::size_t event, const st
     double coarsest = 0;
     for (std::size_t index = 0; index < runs_.size(); ++index) {
         const Run& run = runs_[index];
-        const double scale = column.metric == metrics::cpu_time ? run.seconds_per_event : plan_->events[event].scale;
+        const double scale = scale_of(run, column.metric, event);
         const double covered_ns = run.coverage[event] * static_cast<double>(run.running_ns);
         column.add(Reading::counted(hits[index][event].events * scale, run.running_ns, std::llround(covered_ns)));
         if (run.coverage[event] > 0 && run.total[event].events > 0) {
@@ -146,7 +165,7 @@ Column SampledProfile::column_of(std::string metric, std::size_t event, const st
     }
     // Where every event was taken, there is no sampling error.
     const perf_event_attr& attr = plan_->events[event].attrs.front();
-    if (attr.freq != 0 || attr.sample_period > 1 || lost_ > 0) {
+    if (!plan_->events[event].is_wait && (attr.freq != 0 || attr.sample_period > 1 || lost_ > 0)) {
         column.sample_weight = sum > 0 ? variance / sum : coarsest;
     }
     return column;
@@ -199,6 +218,29 @@ Profile SampledProfile::profile(const std::set<Site>& kept) const {
     return found;
 }
 
+CallStacks SampledProfile::take_stacks() {
+    if (!plan_->keeps_stacks || runs_.empty()) {
+        return {};
+    }
+    std::vector<EventHits> totals;
+    for (const Run& run : runs_) {
+        totals.push_back(run.total);
+    }
+    std::vector<SampledStacks::Metric> wanted;
+    const auto add_metric = [&](const std::string& name, std::size_t event) {
+        SampledStacks::Metric metric{name, event, {}, column_of(name, event, totals).sample_weight};
+        for (const Run& run : runs_) {
+            metric.scales.push_back(run.coverage[event] > 0 ? scale_of(run, name, event) / run.coverage[event] : 0);
+        }
+        wanted.push_back(std::move(metric));
+    };
+    add_metric(metrics::cpu_time, 0);
+    for (std::size_t event = plan_->events.front().is_clock ? 1 : 0; event < plan_->events.size(); ++event) {
+        add_metric(plan_->events[event].name, event);
+    }
+    return std::move(stacks_).finish(wanted);
+}
+
 std::vector<Note> SampledProfile::notes() const {
     constexpr double enough_samples = 100;
     std::vector<Note> notes;
@@ -215,7 +257,14 @@ std::vector<Note> SampledProfile::notes() const {
                                               "lower --profile-frequency",
                                               throttled_));
     }
-    const double samples = sum_of_sites(totals(), plan_->events.size()).front().samples;
+    const Sites sites = totals();
+    const double samples = sum_of_sites(sites, plan_->events.size()).front().samples;
+    if (const auto message = describe_cut_stacks(stack_ends_, stack_bytes_)) {
+        note("stacks-cut-short", *message);
+    }
+    if (const auto message = describe_anonymous_code(sites, samples)) {
+        note("anonymous-code", *message);
+    }
     if (!runs_.empty() && samples < enough_samples) {
         note("few-samples", fmt::format("the profile rests on only {} samples; give the command more work, or raise "
                                         "--profile-runs or --profile-frequency",

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "collector/profile/sampled_stacks.h"
 #include "collector/profile/sampler.h"
-#include "collector/profile/symbolizer.h"
 
 #include <set>
 
@@ -12,7 +12,7 @@ class SampledProfile {
   public:
     SampledProfile(SeriesKey key, const SamplingPlan& plan) : key_(std::move(key)), plan_(&plan) {}
 
-    void add(const SampledRun& run, Symbolizer& symbolizer);
+    void add(SampledRun run, Symbolizer& symbolizer);
     void keep_first_runs(std::size_t count);
 
     const SeriesKey& key() const { return key_; }
@@ -22,6 +22,8 @@ class SampledProfile {
     std::set<Site> sites_that_matter() const;
     // A function for each of the sites that was sampled here, the largest first, and one for all others.
     Profile profile(const std::set<Site>& kept) const;
+    // Empty unless the plan keeps stacks. They can be taken once.
+    CallStacks take_stacks();
     std::vector<Note> notes() const;
 
   private:
@@ -39,6 +41,7 @@ class SampledProfile {
     void add_programs(const Tally& tally, Symbolizer& symbolizer);
     const Program* executable() const;
     Sites totals() const;
+    double scale_of(const Run& run, std::string_view metric, std::size_t event) const;
     Column column_of(std::string metric, std::size_t event, const std::vector<EventHits>& hits) const;
     Series runs_at(const std::vector<Site>& sites) const; // of their sum
 
@@ -47,6 +50,9 @@ class SampledProfile {
     std::vector<Run> runs_;
     std::vector<Program> programs_; // the command's own first
     std::uint64_t samples_ = 0, lost_ = 0, throttled_ = 0;
+    SampledStacks stacks_;
+    StackEnds stack_ends_;
+    std::size_t stack_bytes_ = 0;
 };
 
 } // namespace pmubench

@@ -38,6 +38,38 @@ template <class Wire> bool take_wire(std::string_view& bytes, Wire& wire) {
     return true;
 }
 
+bool parse_user_state(std::string_view body, SampleRecord& sample) {
+    std::uint64_t abi = 0;
+    if (!take_wire(body, abi) || abi != PERF_SAMPLE_REGS_ABI_64) {
+        return true;
+    }
+    auto user = std::make_shared<UserState>();
+    for (const std::uint8_t number : cpu_registers::in_sampled_order) {
+        if (!take_wire(body, user->registers[number])) {
+            return false;
+        }
+    }
+    // The room for the stack is followed by how much of it was filled.
+    std::uint64_t room = 0;
+    std::uint64_t filled = 0;
+    if (!take_wire(body, room) || room > body.size()) {
+        return false;
+    }
+    std::string_view rest = body.substr(room);
+    if (room > 0 && (!take_wire(rest, filled) || filled > room)) {
+        return false;
+    }
+    user->stack = body.substr(0, filled);
+    sample.user = std::move(user);
+    return true;
+}
+
+SwitchRecord switch_record_of(std::uint16_t misc) {
+    return {(misc & PERF_RECORD_MISC_SWITCH_OUT) == 0           ? SwitchRecord::Kind::resumed
+            : (misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) == 0 ? SwitchRecord::Kind::blocked
+                                                                : SwitchRecord::Kind::preempted};
+}
+
 bool parse_sample_record(std::uint16_t misc, std::string_view body, std::vector<Record>& records) {
     WireSample wire{};
     if (!take_wire(body, wire)) {
@@ -45,7 +77,10 @@ bool parse_sample_record(std::uint16_t misc, std::string_view body, std::vector<
     }
     SampleRecord sample{wire.id, wire.address, 0, (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER};
     take_wire(body, sample.period);
-    records.push_back({wire.time, wire.process, sample});
+    if (!parse_user_state(body, sample)) {
+        return false;
+    }
+    records.push_back({wire.time, wire.process, std::move(sample), wire.thread});
     return true;
 }
 
@@ -95,6 +130,9 @@ bool parse_side_record(const perf_event_header& header, std::string_view body, s
         }
         return true;
     case PERF_RECORD_THROTTLE: records.push_back({trailer.time, trailer.process, ThrottleRecord{}}); return true;
+    case PERF_RECORD_SWITCH:
+        records.push_back({trailer.time, trailer.process, switch_record_of(header.misc), trailer.thread});
+        return true;
     case PERF_RECORD_LOST: {
         WireLost lost{};
         if (!take_wire(body, lost)) {

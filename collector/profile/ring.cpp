@@ -1,6 +1,8 @@
 #include "collector/profile/ring.h"
 
 #include <algorithm>
+#include <cstring>
+#include <string>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,17 +24,24 @@ Ring::Ring(int descriptor, std::size_t bytes) : control_(nullptr, Unmap{page_byt
     }
 }
 
-void Ring::drain(std::string& bytes) {
+void Ring::drain(const std::function<void(std::string_view)>& take) {
     // Both positions only ever grow. The records are read after the head, and before the tail moves.
     const auto head = __atomic_load_n(&control_->data_head, __ATOMIC_ACQUIRE);
     const char* data = reinterpret_cast<const char*>(control_.get()) + control_->data_offset;
     const std::size_t capacity = control_->data_size;
-    const std::size_t start = control_->data_tail % capacity;
-    const std::size_t length = std::min<std::size_t>(head - control_->data_tail, capacity);
-    const std::size_t before_wrap = std::min(length, capacity - start);
-    bytes.assign(data + start, before_wrap);
-    bytes.append(data, length - before_wrap);
-    __atomic_store_n(&control_->data_tail, head, __ATOMIC_RELEASE);
+    for (auto tail = control_->data_tail; tail < head;) {
+        const std::size_t start = tail % capacity;
+        perf_event_header header{}; // records are aligned to its size, so it never wraps
+        std::memcpy(&header, data + start, sizeof header);
+        const std::size_t length = std::min(std::max<std::size_t>(header.size, sizeof header), capacity);
+        if (const std::size_t before_wrap = capacity - start; length > before_wrap) {
+            take(std::string(data + start, before_wrap).append(data, length - before_wrap));
+        } else {
+            take({data + start, length});
+        }
+        tail += length;
+        __atomic_store_n(&control_->data_tail, tail, __ATOMIC_RELEASE);
+    }
 }
 
 } // namespace pmubench

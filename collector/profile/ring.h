@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <linux/perf_event.h>
 #include <memory>
-#include <string>
+#include <string_view>
 
 namespace pmubench {
 
@@ -14,8 +15,8 @@ class Ring {
     Ring(int descriptor, std::size_t bytes);
 
     bool mapped() const { return control_ != nullptr; }
-    // Replaces `bytes` with the whole records written since the last call, and gives their room back.
-    void drain(std::string& bytes);
+    // Shows each record written since the last call, and gives its room back. Only one that wraps around is copied.
+    void drain(const std::function<void(std::string_view)>& take);
 
   private:
     struct Unmap {

@@ -2,8 +2,10 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
+#include "collector/profile/perf_map.h"
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <chrono>
 #include <fmt/core.h>
@@ -31,21 +33,35 @@ Descriptor open_on_cpu(const Host& host, const perf_event_attr& attr, pid_t proc
     return Descriptor(std::max(descriptor, -1));
 }
 
+std::size_t wanted_ring_bytes(const SamplingPlan& plan, std::size_t cpus) {
+    constexpr std::size_t usual = 512 << 10; // what any user may lock per CPU
+    constexpr std::size_t mebibyte = 1 << 20;
+    return plan.copies_stacks() ? std::bit_floor(std::clamp(64 * mebibyte / cpus, 2 * mebibyte, 16 * mebibyte)) : usual;
+}
+
+// A ring must hold the samples that arrive while pmubench waits for a CPU.
+std::uint32_t fitting_stack_bytes(const perf_event_attr& attr, std::size_t ring_bytes) {
+    constexpr std::uint64_t ring_fillings_per_second = 60;
+    constexpr std::uint64_t burst_per_second = 20'000;
+    const std::uint64_t per_second = attr.freq != 0   ? attr.sample_freq
+                                     : is_clock(attr) ? 1'000'000'000 / attr.sample_period
+                                                      : burst_per_second;
+    const std::uint64_t samples = std::max<std::uint64_t>(per_second / ring_fillings_per_second, 8);
+    const std::uint64_t fitting = std::max<std::uint64_t>(ring_bytes / samples, 8192) & ~std::uint64_t{1023};
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(attr.sample_stack_user, fitting));
+}
+
 } // namespace
 
 Sampler::Sampler(const SamplingPlan& plan, std::size_t ring_bytes)
-    : plan_(plan), ring_bytes_(std::max(ring_bytes, page_bytes())), tallier_(plan.events.size()) {}
+    : plan_(plan), ring_bytes_(ring_bytes), tallier_(plan.events.size()) {}
 
 // The kernel maps no ring for an inherited event unless it is bound to one CPU.
 void Sampler::attach(pid_t process) {
     const auto online = read_setting(plan_.host.root + "/sys/devices/system/cpu/online");
     const std::vector<int> cpus = (online ? CpuSet::parse(*online) : CpuSet::of_this_thread()).numbers();
-    for (const int cpu : cpus) {
-        if (!trackers_.emplace_back(open_on_cpu(plan_.host, plan_.tracker, process, cpu))) {
-            throw Error::from_errno(fmt::format("cannot sample on CPU {}", cpu), ExitCode::failed);
-        }
-    }
-    while (!map_rings()) {
+    ring_bytes_ = std::max(ring_bytes_ != 0 ? ring_bytes_ : wanted_ring_bytes(plan_, cpus.size()), page_bytes());
+    while (!map_rings(process, cpus)) {
         if ((errno != EPERM && errno != ENOMEM) || ring_bytes_ == page_bytes()) {
             throw Error::from_errno("cannot map a buffer for samples (see kernel.perf_event_mlock_kb and `ulimit -l`)",
                                     ExitCode::failed);
@@ -57,8 +73,17 @@ void Sampler::attach(pid_t process) {
     }
 }
 
-bool Sampler::map_rings() {
+bool Sampler::map_rings(pid_t process, const std::vector<int>& cpus) {
     rings_.clear();
+    trackers_.clear();
+    perf_event_attr attr = plan_.tracker;
+    attr.watermark = 1;
+    attr.wakeup_watermark = static_cast<std::uint32_t>(ring_bytes_ / (plan_.copies_stacks() ? 8 : 2));
+    for (const int cpu : cpus) {
+        if (!trackers_.emplace_back(open_on_cpu(plan_.host, attr, process, cpu))) {
+            throw Error::from_errno(fmt::format("cannot sample on CPU {}", cpu), ExitCode::failed);
+        }
+    }
     return std::all_of(trackers_.begin(), trackers_.end(), [&](const Descriptor& tracker) {
         return rings_.emplace_back(tracker.get(), ring_bytes_).mapped();
     });
@@ -66,10 +91,15 @@ bool Sampler::map_rings() {
 
 void Sampler::open_event(std::size_t event, pid_t process, const std::vector<int>& cpus) {
     const SampledEvent& sampled = plan_.events[event];
+    const Tallier::Use use = sampled.is_wait      ? Tallier::Use::wait
+                             : plan_.keeps_stacks ? Tallier::Use::stack
+                                                  : Tallier::Use::place;
     for (perf_event_attr attr : sampled.attrs) {
         if (attr.freq != 0) { // each sample tells its own period
             attr.sample_freq = allowed_frequency(attr.sample_freq, plan_.host);
         }
+        attr.sample_stack_user = fitting_stack_bytes(attr, ring_bytes_);
+        run_.stack_bytes = event == 0 ? attr.sample_stack_user : run_.stack_bytes;
         for (std::size_t slot = 0; slot < cpus.size(); ++slot) {
             Descriptor descriptor = open_on_cpu(plan_.host, attr, process, cpus[slot]);
             if (!descriptor && errno == ENOENT && attr.type != PERF_TYPE_SOFTWARE) {
@@ -81,13 +111,13 @@ void Sampler::open_event(std::size_t event, pid_t process, const std::vector<int
                 throw Error::from_errno(fmt::format("cannot sample '{}' on CPU {}", sampled.name, cpus[slot]),
                                         ExitCode::failed);
             }
-            tallier_.identify(id, event, attr.freq != 0 ? 0 : attr.sample_period);
+            tallier_.identify(id, event, attr.freq != 0 ? 0 : attr.sample_period, use);
             open_events_.push_back({std::move(descriptor), event});
         }
     }
 }
 
-// Each becomes readable when its ring is half full.
+// Each becomes readable when its ring has filled up to the watermark.
 std::vector<int> Sampler::descriptors() const {
     std::vector<int> numbers;
     numbers.reserve(trackers_.size());
@@ -99,10 +129,11 @@ std::vector<int> Sampler::descriptors() const {
 
 void Sampler::drain() {
     for (Ring& ring : rings_) {
-        ring.drain(bytes_);
-        if (!parse_records(bytes_, records_)) {
-            throw Error("the kernel wrote a sample record that cannot be read", ExitCode::failed);
-        }
+        ring.drain([&](std::string_view record) {
+            if (!parse_records(record, records_)) {
+                throw Error("the kernel wrote a sample record that cannot be read", ExitCode::failed);
+            }
+        });
     }
     tallier_.add_round(records_);
 }
@@ -139,6 +170,7 @@ SampledRun Sampler::finish() {
     open_events_.clear();
     rings_.clear();
     trackers_.clear();
+    name_generated_code(run_.tally, started_);
     return std::move(run_);
 }
 

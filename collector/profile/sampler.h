@@ -6,6 +6,8 @@
 #include "collector/profile/tally.h"
 #include "collector/system/observer.h"
 
+#include <chrono>
+
 namespace pmubench {
 
 // How much of a run one event's samples cover.
@@ -19,14 +21,14 @@ struct SampledRun {
     std::vector<Coverage> coverage; // per event
     std::uint64_t running_ns = 0;   // of all threads and children
     double user_seconds = 0, system_seconds = 0;
+    std::size_t stack_bytes = 0; // the most that a sample of the first event held
 };
 
 // Samples one execution, with its threads and children.
 class Sampler : public Observer {
   public:
-    static constexpr std::size_t usual_ring_bytes = std::size_t{512} << 10; // what a user may lock per CPU
-
-    explicit Sampler(const SamplingPlan& plan, std::size_t ring_bytes = usual_ring_bytes);
+    // The size of the ring for each CPU suits the plan, unless it is given. It is halved until the kernel grants it.
+    explicit Sampler(const SamplingPlan& plan, std::size_t ring_bytes = 0);
 
     void attach(pid_t process) override;
     std::vector<int> descriptors() const override;
@@ -40,7 +42,7 @@ class Sampler : public Observer {
         Descriptor descriptor;
         std::size_t event = 0;
     };
-    bool map_rings();
+    bool map_rings(pid_t process, const std::vector<int>& cpus);
     void open_event(std::size_t event, pid_t process, const std::vector<int>& cpus);
 
     const SamplingPlan& plan_;
@@ -49,7 +51,7 @@ class Sampler : public Observer {
     std::vector<Ring> rings_;
     std::vector<OpenEvent> open_events_;
     Tallier tallier_;
-    std::string bytes_;
+    std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
     std::vector<Record> records_;
     SampledRun run_;
 };

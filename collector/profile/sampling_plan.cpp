@@ -17,6 +17,39 @@ namespace pmubench {
 namespace {
 
 constexpr std::uint64_t format_lost_samples = 1U << 4; // PERF_FORMAT_LOST, which older headers lack
+constexpr std::string_view waiting_event = "off-cpu";
+// The kernel copies only as much of a stack as there is, but a sample takes all of this room in the ring.
+constexpr std::uint32_t timed_stack_bytes = 63 << 10; // a record holds under 64 KiB
+constexpr std::uint32_t burst_stack_bytes = 16 << 10;
+
+// Takes `off-cpu` out of the lists, where it stands between commas.
+bool take_waiting_event(std::vector<std::string>& lists) {
+    bool found = false;
+    for (std::string& list : lists) {
+        std::vector<std::string> others;
+        for (const std::string_view name : split(list, ',')) {
+            if (trim(name) == waiting_event) {
+                found = true;
+            } else {
+                others.emplace_back(name);
+            }
+        }
+        list = join(others, ",");
+    }
+    if (found) {
+        std::erase(lists, "");
+    }
+    return found;
+}
+
+void copy_stacks(perf_event_attr& attr, std::uint32_t bytes) {
+    if (!cpu_registers::are_known) {
+        throw Error("call stacks and off-cpu are recorded only on x86-64 and arm64", ExitCode::failed);
+    }
+    attr.sample_type |= stack_sample_fields;
+    attr.sample_regs_user = cpu_registers::sampled;
+    attr.sample_stack_user = bytes;
+}
 
 // 0, or the errno.
 int trial_open_error(const perf_event_attr& attr, const Host& host) {
@@ -58,6 +91,7 @@ class SamplingPlanner {
     SamplingPlanner(const ProfileOptions& options, const Host& host)
         : host_(host), frequency_(allowed_frequency(options.frequency, host)) {
         plan_.host = host;
+        plan_.keeps_stacks = options.detail == ProfileDetail::stack;
         plan_.tracker = tracker_attr(host);
         if (frequency_ < options.frequency) {
             plan_.notes.push_back(
@@ -67,7 +101,8 @@ class SamplingPlanner {
         }
     }
 
-    SamplingPlan plan(const std::vector<std::string>& wanted) {
+    SamplingPlan plan(std::vector<std::string> wanted) {
+        const bool times_waits = take_waiting_event(wanted);
         if (!wanted.empty()) {
             for (const Event& event : select_events({wanted}, host_.root).events) {
                 plan_.events.push_back(require(event));
@@ -78,6 +113,10 @@ class SamplingPlanner {
             SampledEvent cycles;
             const bool has_pmu = try_sampling(event_named("cycles"), cycles) == 0;
             plan_.events.insert(plan_.events.begin(), has_pmu ? cycles : require(event_named("cpu-clock")));
+        }
+        if (times_waits) {
+            plan_.events.push_back(require_waits());
+            plan_.tracker.context_switch = 1;
         }
         if (plan_.events.front().user_only) {
             plan_.notes.push_back({"profile-user-only",
@@ -114,6 +153,9 @@ class SamplingPlanner {
             attr.sample_freq = frequency_;
             attr.sample_type |= PERF_SAMPLE_PERIOD;
         }
+        if (plan_.keeps_stacks) {
+            copy_stacks(attr, comes_in_bursts && !is_clock(attr) ? burst_stack_bytes : timed_stack_bytes);
+        }
         return attr;
     }
 
@@ -146,6 +188,26 @@ class SamplingPlanner {
                                       : fmt::format("this machine does not support it ({})", std::strerror(error));
         throw Error(fmt::format("cannot sample '{}': {}; `pmubench doctor` tells what would help", event.name, cause),
                     ExitCode::failed);
+    }
+
+    // A thread leaves its CPU inside the kernel, so only those who may sample the kernel get to see its stack then.
+    SampledEvent require_waits() const {
+        perf_event_attr attr{};
+        attr.type = PERF_TYPE_SOFTWARE;
+        attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+        attr = sampling_attr(attr);
+        copy_stacks(attr, plan_.keeps_stacks ? burst_stack_bytes : burst_stack_bytes / 2);
+        if (trial_open_error(attr, host_) != 0) {
+            throw Error(fmt::format("cannot sample '{}', which needs root, CAP_PERFMON, or kernel.perf_event_paranoid "
+                                    "at 1 or less: {}",
+                                    waiting_event, Permission(probe_privilege(host_), host_).remedy()),
+                        ExitCode::failed);
+        }
+        return {.name = std::string(waiting_event),
+                .info = {.unit = units::seconds, .drifts = true},
+                .scale = 1e-9,
+                .attrs = {attr},
+                .is_wait = true};
     }
 
     const Host& host_;

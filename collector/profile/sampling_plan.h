@@ -13,6 +13,7 @@ struct SampledEvent {
     std::vector<perf_event_attr> attrs; // one per core type, ready to open
     bool is_clock = false;
     bool user_only = false;
+    bool is_wait = false; // off-cpu: each wait is timed
 };
 
 struct SamplingPlan {
@@ -20,6 +21,9 @@ struct SamplingPlan {
     perf_event_attr tracker{};        // counts nothing; owns a CPU's ring and reports mappings, forks and exits
     std::vector<Note> notes;
     Host host;
+    bool keeps_stacks = false;
+
+    bool copies_stacks() const { return keeps_stacks || tracker.context_switch != 0; }
 };
 
 // The kernel refuses more than its limit, and lowers that by itself when samples take too long.

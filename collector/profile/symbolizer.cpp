@@ -32,6 +32,13 @@ std::string module_name(const MappedFile& file) {
     return std::string(last_path_part(file.path));
 }
 
+Site site_without_symbol(const MappedFile& file, std::uint64_t offset) {
+    if (const auto name = file.generated_names.find(offset); name != file.generated_names.end()) {
+        return {"[jit]", name->second};
+    }
+    return {module_name(file), Site::unnamed_in(module_name(file))};
+}
+
 Binary* Symbolizer::binary_of(const MappedFile& file) {
     std::error_code error;
     if (!file.on_disk() || !std::filesystem::is_regular_file(file.path, error)) {
@@ -57,7 +64,7 @@ Sites Symbolizer::resolve(const Tally& tally) {
             file = &tally.files[place.file];
             binary = binary_of(*file);
         }
-        Site site{module_name(*file), Site::unnamed_in(module_name(*file))};
+        Site site = site_without_symbol(*file, place.offset);
         SiteSamples samples;
         if (const auto address = binary != nullptr ? binary->address_of(place.offset) : std::nullopt) {
             describe_site(*binary, *address, detail_, site, samples);

@@ -17,6 +17,8 @@ struct SiteSamples {
 using Sites = std::map<Site, SiteSamples>;
 
 std::string module_name(const MappedFile& file);
+// What a place is called unless a symbol covers it: its module, or what a perf map says of generated code.
+Site site_without_symbol(const MappedFile& file, std::uint64_t offset);
 
 // Turns places in files into names. It keeps the files open from run to run, until they change.
 class Symbolizer {

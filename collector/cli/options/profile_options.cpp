@@ -1,18 +1,20 @@
 #include "collector/cli/options/profile_options.h"
 
 #include <fmt/core.h>
+#include <map>
 
 namespace pmubench {
 
 Options profile_options(ProfileOptions& target) {
     const auto set_detail = [&target](const std::string& value) {
-        if (value != "function" && value != "line") {
-            throw Error(fmt::format("'{}' is neither 'function' nor 'line'", value));
+        const std::map<std::string, ProfileDetail> details{{"function", ProfileDetail::function},
+                                                           {"line", ProfileDetail::line},
+                                                           {"loop", ProfileDetail::loop},
+                                                           {"stack", ProfileDetail::stack}};
+        if (!details.contains(value)) {
+            throw Error(fmt::format("'{}' is not 'function', 'line', 'loop' or 'stack'", value));
         }
-        target.detail = value == "line"    ? ProfileDetail::line
-                        : value == "loop"  ? ProfileDetail::loop
-                        : value == "stack" ? ProfileDetail::stack
-                                           : ProfileDetail::function;
+        target.detail = details.at(value);
     };
     return {
         {"--profile", values::one_of({"function", "line", "loop", "stack"}),

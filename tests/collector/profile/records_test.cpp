@@ -82,17 +82,20 @@ TEST(SampleRing, GivesWrappedRecordsWholeAndFreesTheirRoom) {
     const Descriptor memory(memfd_create("ring", MFD_CLOEXEC));
     perf_event_mmap_page control{};
     control.data_offset = control.data_size = page;
-    control.data_tail = 5 * page - 3;
-    control.data_head = 5 * page + 2;
+    const std::string first = wire_record(1, 0, {11, 12});
+    const std::string second = wire_record(2, 0, {13});
+    control.data_tail = 5 * page - 16;
+    control.data_head = 5 * page + 24;
     std::string content(reinterpret_cast<const char*>(&control), sizeof control);
     content.resize(page);
-    write_all(memory.get(), content + "de" + std::string(page - 5, '.') + "abc", "ring");
+    write_all(memory.get(), content + first.substr(16) + second + std::string(page - 40, '.') + first.substr(0, 16),
+              "ring");
     Ring ring(memory.get(), page);
-    std::string bytes;
-    ring.drain(bytes);
-    EXPECT_EQ(bytes, "abcde");
-    ring.drain(bytes);
-    EXPECT_EQ(bytes, "");
+    std::vector<std::string> taken;
+    for (int visit = 0; visit < 2; ++visit) {
+        ring.drain([&](std::string_view record) { taken.emplace_back(record); });
+        EXPECT_EQ(taken, (std::vector{first, second}));
+    }
 }
 
 } // namespace

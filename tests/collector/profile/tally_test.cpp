@@ -59,14 +59,14 @@ TEST(Tally, AMappingThatArrivesARoundLateStillComesFirst) {
               (TalliedPlaces{{"/plugin+1", 10}}));
 }
 
-TEST(Tally, GeneratedCodeIsOnePlaceAndRegionsAreRespected) {
+TEST(Tally, GeneratedCodeIsPlacedByAddressAndRegionsAreRespected) {
     EXPECT_EQ(tally_rounds({{{0, 0, RegionRecord{false}},
                              {1, 5, MappingRecord{100, 50, 0, "//anon"}},
                              {2, 5, SampleRecord{1, 101}},
                              {4, 5, SampleRecord{1, 102}},
                              {5, 5, SampleRecord{1, 103}},
                              {3, 0, RegionRecord{true}}}}),
-              (TalliedPlaces{{"[anonymous]+0", 20}}));
+              (TalliedPlaces{{"[anonymous]+102", 10}, {"[anonymous]+103", 10}}));
 }
 
 TEST(Tally, AProcessIsForgottenWithItsLastThread) {

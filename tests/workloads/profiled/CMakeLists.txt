@@ -27,3 +27,6 @@ profiled_workload(moving_edited PROGRAM moving.c -DEDITED)
 # At a fixed address, and with no build ID, so that only a checksum ties it to a debug file.
 profiled_workload(split_work_fixed PROGRAM ../split_work.c -fno-pie)
 target_link_options(split_work_fixed PRIVATE -no-pie -Wl,--build-id=none)
+
+profiled_workload(call_paths PROGRAM call_paths.c -fomit-frame-pointer)
+target_link_libraries(call_paths PRIVATE -pthread ${CMAKE_DL_LIBS})

@@ -1,0 +1,96 @@
+#include "collector/profile/sampled_stacks.h"
+
+#include <utility>
+
+namespace pmubench {
+namespace {
+
+// A place stands for its function, and for those that were inlined there.
+std::vector<Frame> frames_at(const MappedFile& file, Binary* binary, std::uint64_t offset) {
+    const Site unnamed = site_without_symbol(file, offset);
+    const auto address = binary != nullptr ? binary->address_of(offset) : std::nullopt;
+    const Symbol* symbol = address ? binary->symbol_at(*address) : nullptr;
+    std::vector<Frame> frames{{unnamed.module, symbol != nullptr ? demangled(symbol->name) : unnamed.function}};
+    if (symbol != nullptr) {
+        for (const std::string_view name : binary->inlined_at(*address)) {
+            Frame frame{unnamed.module, demangled(name), true};
+            if (frame.function != frames.back().function) { // recursion, or a part that was split off and put back
+                frames.push_back(std::move(frame));
+            }
+        }
+    }
+    return frames;
+}
+
+using FramesByPlace = std::map<FilePlace, std::vector<std::uint32_t>>;
+
+FramesByPlace name_places(const Tally& tally, Symbolizer& symbolizer, CallStacksBuilder& builder) {
+    FramesByPlace named;
+    for (const StackTally::Node& node : tally.stacks.nodes()) {
+        named.try_emplace(node.place);
+    }
+    const MappedFile* file = nullptr;
+    Binary* binary = nullptr;
+    for (auto& [place, frames] : named) {
+        if (place == StackTally::cut_short) {
+            frames.push_back(builder.frame(Frame::cut_short()));
+            continue;
+        }
+        if (file != &tally.files[place.file]) {
+            file = &tally.files[place.file];
+            binary = symbolizer.binary_of(*file);
+        }
+        for (const Frame& frame : frames_at(*file, binary, place.offset)) {
+            frames.push_back(builder.frame(frame));
+        }
+    }
+    return named;
+}
+
+} // namespace
+
+void SampledStacks::add_run(const Tally& tally, Symbolizer& symbolizer) {
+    const FramesByPlace named = name_places(tally, symbolizer, builder_);
+    struct Path {
+        std::uint32_t function = CallNode::none; // ends in the place's own function
+        std::uint32_t end = CallNode::none;      // and in what was inlined there
+        std::uint32_t frame = CallNode::none;    // that function
+    };
+    std::vector<Path> paths;
+    paths.reserve(tally.stacks.nodes().size());
+    for (const StackTally::Node& node : tally.stacks.nodes()) {
+        const std::vector<std::uint32_t>& frames = named.at(node.place);
+        Path path = node.caller == StackTally::no_caller ? Path{} : paths[node.caller];
+        if (path.frame != frames.front()) { // a function that calls itself stands once, however deep it went
+            path.frame = frames.front();
+            path.function = builder_.call(path.end, path.frame);
+        }
+        path.end = path.function;
+        for (const std::uint32_t inlined : std::span(frames).subspan(1)) {
+            path.end = builder_.call(path.end, inlined);
+        }
+        paths.push_back(path);
+    }
+    std::vector<Cost>& costs = runs_.emplace_back();
+    costs.reserve(tally.stacks.ends().size());
+    for (const auto& [end, hits] : tally.stacks.ends()) {
+        costs.push_back({static_cast<std::uint32_t>(end.event), paths[end.node].end, hits.events});
+    }
+}
+
+CallStacks SampledStacks::finish(const std::vector<Metric>& metrics) && {
+    for (const Metric& metric : metrics) {
+        const std::size_t column = builder_.column(metric.name, metric.scales.size(), metric.sample_weight);
+        for (std::size_t run = 0; run < metric.scales.size(); ++run) {
+            for (const Cost& cost : runs_.at(run)) {
+                if (cost.event == metric.event) {
+                    builder_.add(column, run, cost.node, cost.events * metric.scales[run]);
+                }
+            }
+        }
+    }
+    runs_.clear();
+    return std::exchange(builder_, {}).finish();
+}
+
+} // namespace pmubench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "analysis/model/call_stacks_builder.h"
+#include "collector/profile/symbolizer.h"
+
+namespace pmubench {
+
+// The stacks of the sampled runs of one command, by the names of their functions.
+class SampledStacks {
+  public:
+    struct Metric {
+        std::string name;
+        std::size_t event = 0;
+        std::vector<double> scales; // by run: from a sum of periods to the metric's unit
+        double sample_weight = 0;
+    };
+
+    void add_run(const Tally& tally, Symbolizer& symbolizer);
+    // Only as many runs are kept as the metrics have scales.
+    CallStacks finish(const std::vector<Metric>& metrics) &&;
+
+  private:
+    struct Cost {
+        std::uint32_t event = 0, node = 0;
+        double events = 0;
+    };
+    CallStacksBuilder builder_;
+    std::vector<std::vector<Cost>> runs_;
+};
+
+} // namespace pmubench
