@@ -15,7 +15,8 @@ constexpr std::string_view interactive_part = R"(<div id="interactive" hidden>
 <section class="card">
 <div class="tools" id="controls"></div>
 <div id="charts"></div>
-<p class="caption">Drag to zoom, and click two nights to compare them. Keys: ← → read, Enter picks, + − 0 zoom.
+<p class="caption">Drag to zoom, and pick two nights to compare them.
+<span class="keys">Keys: ← → read, Enter picks, + − 0 zoom.</span>
 The band is <span id="band"></span>; ▲ ▼ are nights off the scale.</p>
 </section>
 <div class="halves">

@@ -25,6 +25,19 @@ std::vector<ProfileChange> worst_places(std::vector<ProfileChange> places) {
     return places;
 }
 
+// Too few nights show no step, so this is where the last of them left the baseline's side for the newest value's.
+std::optional<std::size_t> start_among_few(const Trace& trace) {
+    const double before = trace.row->baseline.value.value_or(0);
+    const double after = trace.points.back().value;
+    for (std::size_t point = trace.points.size() - 1; point > 0; --point) {
+        const double earlier = trace.points[point - 1].value;
+        if (std::abs(earlier - before) < std::abs(earlier - after)) {
+            return point;
+        }
+    }
+    return std::nullopt;
+}
+
 // The concerns of one benchmark on one machine.
 class ConcernFinder {
   public:
@@ -83,7 +96,10 @@ class ConcernFinder {
         }
         const bool stepped = !trace.changes.empty() && (trace.changes.back().verdict == Verdict::regressed ||
                                                         trace.changes.back().verdict == Verdict::suspect);
-        return stepped ? std::optional(trace.changes.back().point) : std::nullopt;
+        if (stepped) {
+            return trace.changes.back().point;
+        }
+        return trace.points.size() <= centre_nights + 1 ? start_among_few(trace) : std::nullopt;
     }
 
     MovedMetric moved(const ComparisonRow& row) const {
@@ -194,7 +210,7 @@ class ConcernFinder {
         }
         Concern& concern = add(Urgency::failed, trace, start);
         concern.metrics.push_back(
-            {.metric = (*failed)->metric, .machine = machine_.name(), .since = concern.origin.time});
+            {.metric = (*failed)->metric, .machine = machine_.name(), .remark = "fail", .since = concern.origin.time});
         for (const NightFinding* finding : open_findings(true)) {
             concern.origin = origin_of(*finding, finding->culprits.empty() ? nullptr : &finding->culprits.front());
         }

@@ -7,6 +7,7 @@
 #include "collector/system/shell_words.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <fmt/core.h>
 
 namespace pmubench {
@@ -53,23 +54,14 @@ std::string origin_header(const PageContext& context, const Origin& origin) {
     return fmt::format("<header><h3>{}</h3><p>{}</p>{}</header>\n", title, join(facts, " · "), notes);
 }
 
-std::string moved_metric_line(const PageContext& context, const Concern& concern, const MovedMetric& metric) {
-    std::string line = short_html(metric.metric) + context.on(metric.machine);
+std::string leading_metric_line(const PageContext& context, const Concern& concern) {
+    const MovedMetric& metric = concern.metrics.front();
     std::vector<std::string> asides;
-    if (concern.urgency == Urgency::failed) {
-        line += ": fail";
-    } else if (!metric.change().empty()) {
-        line += fmt::format(" <b>{}</b>", short_html(metric.change()));
-    }
     if (metric.before && metric.after) {
-        asides.push_back(format_quantity(*metric.before, metric.unit) + " → " +
-                         format_quantity(*metric.after, metric.unit));
+        asides.push_back(format_quantity(*metric.before, metric.unit) + " → " + format_quantity(*metric.after, metric.unit));
     }
     if (metric.low && metric.high) {
         asides.push_back(fmt::format("interval {} to {}", format_change(*metric.low), format_change(*metric.high)));
-    }
-    if (metric.since && day_of(*metric.since) != day_of(concern.origin.time.value_or(0))) {
-        asides.push_back("since " + day_of(*metric.since));
     }
     if (concern.urgency == Urgency::unsettled) {
         asides.emplace_back(metric.verdict == Verdict::removed ? "no longer measured" : name_of(metric.verdict));
@@ -77,7 +69,29 @@ std::string moved_metric_line(const PageContext& context, const Concern& concern
     if (!metric.remark.empty()) {
         asides.push_back(metric.remark);
     }
-    return fmt::format(R"(<p>{} <span class="faint">{}</span></p>)", line, short_html(join(asides, " · "), 400));
+    return fmt::format("<p>{}{}{}{}</p>", short_html(metric.metric), context.on(metric.machine), asides.empty() ? "" : ": ",
+                       short_html(join(asides, " · "), 400));
+}
+
+// "also cpu-time +5.0%; on arm: wall-time +4.1%, max-rss +9.0% since 2026-03-01"
+std::string other_metrics_line(const PageContext& context, const Concern& concern) {
+    constexpr std::size_t most = 12;
+    constexpr std::int64_t about_the_same_time = 3 * 86400;
+    std::string line;
+    for (std::size_t place = 1; place < std::min(concern.metrics.size(), most); ++place) {
+        const MovedMetric& metric = concern.metrics[place];
+        if (metric.machine != concern.metrics[place - 1].machine) {
+            line += fmt::format("{}{}: ", line.empty() ? "" : ";", context.on(metric.machine));
+        } else {
+            line += line.empty() ? " " : ", ";
+        }
+        line += short_html(trim(metric.metric + ' ' + metric.change()), 80);
+        if (metric.since && std::abs(*metric.since - concern.origin.time.value_or(0)) > about_the_same_time) {
+            line += " since " + day_of(*metric.since);
+        }
+    }
+    line += concern.metrics.size() > most ? fmt::format(", and {} more", concern.metrics.size() - most) : "";
+    return line.empty() ? "" : fmt::format(R"(<p class="faint">also{}</p>)", line);
 }
 
 std::string place_line(const ProfileChange& place) {
@@ -108,15 +122,9 @@ std::string concern_title(const Concern& concern, std::string_view root) {
 }
 
 std::string concern_in_detail(const PageContext& context, const Concern& concern, std::string_view root) {
-    constexpr std::size_t most_metrics = 6;
     constexpr std::size_t most_output = 2000;
     std::string text = fmt::format(R"(<p class="title">{}</p>)", concern_title(concern, root));
-    for (const MovedMetric& metric : std::span(concern.metrics).first(std::min(concern.metrics.size(), most_metrics))) {
-        text += moved_metric_line(context, concern, metric);
-    }
-    if (concern.metrics.size() > most_metrics) {
-        text += fmt::format(R"(<p class="faint">and {} more</p>)", concern.metrics.size() - most_metrics);
-    }
+    text += leading_metric_line(context, concern) + other_metrics_line(context, concern);
     for (const ProfileChange& place : concern.places) {
         text += place_line(place);
     }

@@ -7,6 +7,7 @@
 #include "analysis/stats/summary.h"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 
 namespace pmubench {
@@ -40,8 +41,10 @@ const Trace* trace_for_tile(const BenchmarkPast& benchmark, const std::vector<Co
 }
 
 BenchmarkTile tile_of(const BenchmarkPast& benchmark, const std::vector<Concern>& concerns) {
-    const Urgency at_rest =
-        std::ranges::any_of(benchmark.traces, is_measured_tonight) ? Urgency::steady : Urgency::retired;
+    const bool works = std::ranges::any_of(benchmark.traces, [&](const Trace& trace) {
+        return is_measured_tonight(trace) && (!trace.is_state() || benchmark.leading(*trace.machine) == nullptr);
+    });
+    const Urgency at_rest = works ? Urgency::steady : Urgency::retired;
     BenchmarkTile tile{benchmark.key.title(), benchmark.page, concerns.empty() ? at_rest : concerns.front().urgency};
     const Trace* trace = trace_for_tile(benchmark, concerns);
     if (trace == nullptr) {
@@ -100,10 +103,15 @@ Sketch MachineHealth::sketch() const {
 }
 
 Morning::Morning(const JudgedLab& lab) : outcome_(lab.verdicts().outcome) {
+    std::int64_t newest = std::numeric_limits<std::int64_t>::min();
+    for (const SiteMachine& machine : lab.machines()) {
+        newest = std::max(newest, machine.nights.back().time);
+    }
     for (const SiteMachine& machine : lab.machines()) {
         MachineHealth& health = machines.emplace_back(MachineHealth{&machine, next_night_due(machine.nights)});
-        health.silent = std::ranges::any_of(
-            lab.machines(), [&](const SiteMachine& other) { return other.nights.back().time > health.due; });
+        constexpr std::int64_t month = 30 * 86400;
+        health.retired = newest > health.due + month;
+        health.silent = newest > health.due && !health.retired;
         health.measured = machine.newest.series.size();
         health.failed = static_cast<std::size_t>(std::ranges::count_if(machine.newest.series, has_failed));
         health.levels.resize(std::min(machine.nights.size(), sketched_nights));

@@ -21,6 +21,7 @@ struct MachineHealth {
     const SiteMachine* machine = nullptr;
     std::int64_t due = 0; // when its next night is overdue
     bool silent = false;  // others have measured since then
+    bool retired = false; // and for so long that it is no news
     std::size_t measured = 0, failed = 0;
     std::vector<double> noises; // of each benchmark
     // For each recent night, the newest first: each benchmark's value as a part of its usual one.

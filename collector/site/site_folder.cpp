@@ -66,13 +66,18 @@ void SiteFolder::stage(const std::string& name, std::string_view content) {
     }
     write_all(file.get(), site_signature(name), target);
     write_all(file.get(), content, target);
-    if (::fsync(file.get()) != 0) {
-        throw Error::from_errno("cannot write " + target);
-    }
+    // Waiting for the disk is left until all are on their way there, which is many times faster.
+    ::sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
     staged_.push_back(name);
 }
 
 void SiteFolder::publish() {
+    for (std::size_t place = 0; place < staged_.size(); ++place) {
+        const Descriptor file(::open((staging_ / std::to_string(place)).c_str(), O_RDONLY | O_CLOEXEC));
+        if (!file || ::fsync(file.get()) != 0) {
+            throw Error::from_errno("cannot write " + (root_ / staged_[place]).string());
+        }
+    }
     std::vector<std::string> subfolders;
     for (const std::string& name : staged_) {
         const std::string parent = std::filesystem::path(name).parent_path();

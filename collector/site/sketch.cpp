@@ -10,8 +10,9 @@
 namespace pmubench {
 
 std::pair<double, double> usual_range(std::span<const double> values) {
+    constexpr std::size_t fewest = 6; // to tell what is usual
     std::vector<double> steady;
-    for (std::size_t i = 2; i < values.size(); ++i) {
+    for (std::size_t i = 2; values.size() >= fewest && i < values.size(); ++i) {
         steady.push_back(median_of({values[i - 2], values[i - 1], values[i]}));
     }
     auto [low, high] = std::ranges::minmax(steady.empty() ? values : steady);
@@ -51,7 +52,10 @@ std::string Sketch::svg(Tone after_the_turn) const {
     if (values.empty()) {
         return "";
     }
-    const std::pair<double, double> range = usual_range(values);
+    std::pair<double, double> range = usual_range(values);
+    if (turn && after_the_turn == Tone::bad) { // `nightly` confirms a regression in one night
+        range = {std::min(range.first, values[*turn]), std::max(range.second, values[*turn])};
+    }
     const double middle = range.first / 2 + range.second / 2;
     // Noise of a percent must not look as large as a step of ten.
     const double height = std::max(1.2 * (range.second - range.first), 0.1 * std::abs(middle));

@@ -69,7 +69,7 @@ addEventListener('DOMContentLoaded', () => {
   function eventsOn(machine) {
     const {unit} = view.metric;
     const changes = machine.of(view.metric).changes.map(({night, before, after, verdict, remark}) => ({
-      night, kind: 'change', tone: tones[verdict], label: changeBetween(before, after, unit),
+      night, kind: 'change', confirmed: verdict === 'regressed', tone: tones[verdict], label: changeBetween(before, after, unit),
       text: `${verdict}: ${quantity(before, unit)} → ${quantity(after, unit)}${remark ? '; ' + remark : ''}`,
     }));
     const others = machine.events.map(event => ({...event, tone: tones[event.kind], label: symbols[event.kind]}));

@@ -6,6 +6,7 @@ Dygraph.PLUGINS = [Dygraph.Plugins.Axes, Dygraph.Plugins.Grid];
 
 class TimeChart {
   // Each line is {name, colour, points, marks}; a point is {x, value, low, high, ...} and a mark {x, kind, label, tone}.
+  // A mark that is `confirmed` keeps its night on the scale.
   // `view` has the window [first, last] of x, the unit, the scale, dateAt(x) if x is no time, and what to do:
   // describe(line, point), pick(line, point) and zoom(window).
   constructor(title, lines, view) {
@@ -37,7 +38,8 @@ class TimeChart {
       }
       const values = points.map(point => point.value), spread = median(points.map(point => point.high - point.low)) / 2;
       const [low, high] = this.view.scale === 'fit' ? usualRange(values) : [Math.min(...values), Math.max(...values)];
-      return [Math.max(low - spread, low < 0 ? -Infinity : 0), high + spread];
+      const confirmed = points.filter(point => line.marks.some(mark => mark.confirmed && mark.x === point.x));
+      return [Math.max(low - spread, low < 0 ? -Infinity : 0), high + spread, ...confirmed.map(point => point.value)];
     });
     ends.push(...this.view.unit === 'change' ? [1] : this.view.scale === 'zero' || ends.length === 0 ? [0] : []);
     const low = Math.min(...ends), high = Math.max(...ends);
@@ -75,7 +77,7 @@ class TimeChart {
       dateWindow: [first - margin, last + margin], valueRange: this.range.map(this.scaled),
       gridLineColor: colour('line'), gridLineWidth: 1, axisLineColor: colour('line'), axisLabelFontSize: 11,
       axes: {
-        x: {drawGrid: false, pixelsPerLabel: 85, axisLabelWidth: 76, ...dateAt && {axisLabelFormatter: dateAt}},
+        x: {drawGrid: false, pixelsPerLabel: dateAt ? 90 : 62, axisLabelWidth: 76, ...dateAt && {axisLabelFormatter: dateAt}},
         y: {axisLabelWidth: 62, pixelsPerLabel: 44, axisLabelFormatter: yLabel},
       },
       drawCallback: graph => this.placeMarks(graph),

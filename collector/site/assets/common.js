@@ -31,5 +31,8 @@ addEventListener('DOMContentLoaded', () => {
     const overdue = Date.now() > Date.parse(time.dataset.overdue);
     const age = hours < 1 ? 'just now' : hours < 48 ? `${Math.floor(hours)} h ago` : `${Math.floor(hours / 24)} days ago`;
     time.after(element('span', {className: overdue ? 'age warning' : 'age faint'}, ` · ${age}${overdue ? ', overdue' : ''}`));
+    if (overdue && time.closest('.lead')) {
+      time.closest('.lead').after(element('p', {className: 'verdict warning'}, `This page is out of date: its newest night was ${age}`));
+    }
   }
 });

@@ -44,7 +44,7 @@ const median = values => [...values].sort((a, b) => a - b)[values.length >> 1];
 // The range of the values but for single nights that lie far from their neighbours. `usual_range` draws the same line
 // for the small charts.
 function usualRange(values) {
-  const steady = values.length < 3 ? values : values.slice(2).map((_, i) => median(values.slice(i, i + 3)));
+  const steady = values.length < 6 ? values : values.slice(2).map((_, i) => median(values.slice(i, i + 3)));
   const bounds = list => [list.reduce((a, b) => Math.min(a, b)), list.reduce((a, b) => Math.max(a, b))];
   const [low, high] = bounds(steady), reach = 1.5 * Math.max(high - low, 0.05 * Math.abs(high));
   return bounds(values.filter(value => value >= low - reach && value <= high + reach));

@@ -116,6 +116,7 @@ TEST(HistorySiteInChromium, AnswersTheMouseTheKeysAndAFinger) {
     browser.open(root + "index.html");
     EXPECT_EQ(browser.texts("#regressed h3"), "Check each key " + markup_bait);
     EXPECT_TRUE(contains(browser.texts(".lead"), "days ago, overdue"));
+    EXPECT_TRUE(browser.texts(".verdict").starts_with("This page is out of date"));
     browser.follow("#regressed .title a");
     EXPECT_EQ(browser.texts("#commit-a, #commit-b"), "c49|c59");
 
