@@ -58,7 +58,8 @@ std::string leading_metric_line(const PageContext& context, const Concern& conce
     const MovedMetric& metric = concern.metrics.front();
     std::vector<std::string> asides;
     if (metric.before && metric.after) {
-        asides.push_back(format_quantity(*metric.before, metric.unit) + " → " + format_quantity(*metric.after, metric.unit));
+        asides.push_back(format_quantity(*metric.before, metric.unit) + " → " +
+                         format_quantity(*metric.after, metric.unit));
     }
     if (metric.low && metric.high) {
         asides.push_back(fmt::format("interval {} to {}", format_change(*metric.low), format_change(*metric.high)));
@@ -69,8 +70,8 @@ std::string leading_metric_line(const PageContext& context, const Concern& conce
     if (!metric.remark.empty()) {
         asides.push_back(metric.remark);
     }
-    return fmt::format("<p>{}{}{}{}</p>", short_html(metric.metric), context.on(metric.machine), asides.empty() ? "" : ": ",
-                       short_html(join(asides, " · "), 400));
+    return fmt::format("<p>{}{}{}{}</p>", short_html(metric.metric), context.on(metric.machine),
+                       asides.empty() ? "" : ": ", short_html(join(asides, " · "), 400));
 }
 
 // "also cpu-time +5.0%; on arm: wall-time +4.1%, max-rss +9.0% since 2026-03-01"

@@ -78,7 +78,8 @@ std::string machine_card(const PageContext& context, const MachineHealth& health
         notes += fmt::format(R"(<p class="warning">{}</p>)", short_html(note.message, 300));
     }
     const bool broken = health.failed > 0 && health.failed == health.measured;
-    const std::string_view state = health.retired ? "retired" : health.silent ? "silent"
+    const std::string_view state = health.retired    ? "retired"
+                                   : health.silent   ? "silent"
                                    : broken          ? "all failed"
                                    : changes.empty() ? ""
                                                      : "changed lately";

@@ -11,11 +11,16 @@ namespace pmubench {
 
 std::pair<double, double> usual_range(std::span<const double> values) {
     constexpr std::size_t fewest = 6; // to tell what is usual
-    std::vector<double> steady;
-    for (std::size_t i = 2; values.size() >= fewest && i < values.size(); ++i) {
-        steady.push_back(median_of({values[i - 2], values[i - 1], values[i]}));
+    std::vector<double> sorted(values.begin(), values.end());
+    std::ranges::sort(sorted);
+    const std::size_t rare = values.size() < fewest ? 0 : (values.size() + 9) / 10;
+    double low = sorted[rare];
+    double high = sorted[sorted.size() - 1 - rare];
+    for (std::size_t i = 2; i < values.size(); ++i) {
+        const double steady = median_of({values[i - 2], values[i - 1], values[i]});
+        low = std::min(low, steady);
+        high = std::max(high, steady);
     }
-    auto [low, high] = std::ranges::minmax(steady.empty() ? values : steady);
     const double reach = 1.5 * std::max(high - low, 0.05 * std::abs(high));
     const double lowest = low - reach;
     const double highest = high + reach;

@@ -18,7 +18,7 @@ struct Sketch {
     std::string svg(Tone after_the_turn) const;
 };
 
-// The range of the values, of which there must be one, but for single nights that lie far from their neighbours.
+// The range of the values, of which there must be one, but for rare, single nights that lie far from their neighbours.
 std::pair<double, double> usual_range(std::span<const double> values);
 
 } // namespace pmubench

@@ -66,7 +66,11 @@ class TimeChart {
     });
     const style = getComputedStyle(this.node), colour = name => style.getPropertyValue('--' + name).trim();
     const margin = 0.015 * (last - first) || (dateAt ? 1 : 86400e3);
-    const yLabel = y => (unit === 'change' && y > 1e-9 ? '+' : '') + y.toLocaleString('en', {maximumFractionDigits: 6, signDisplay: 'negative'}) + suffix;
+    const yLabel = tick => {
+      const y = Math.abs(tick) < 1e-9 * height / size ? 0 : tick, ordinary = y === 0 || (Math.abs(y) > 1e-5 && Math.abs(y) < 1e7);
+      const digits = y.toLocaleString('en', {maximumSignificantDigits: 8, notation: ordinary ? 'standard' : 'scientific'});
+      return (unit === 'change' && y > 0 ? '+' : '') + digits + suffix;
+    };
     const data = [...rows].sort((a, b) => a[0] - b[0]).map(([x, cells]) => [dateAt ? x : new Date(x), ...cells]);
     this.graph = new Dygraph(this.plot, data, {
       labels: ['x', ...this.lines.map((_, column) => 'line' + column)],

@@ -18,7 +18,7 @@ function prefixOf(value, unit) {
 function quantity(value, unit) {
   const [size, name] = prefixOf(value, unit), scaled = value / size;
   const whole = Math.abs(scaled) >= 1000 || (size === 1 && Number.isInteger(value) && unit !== 'seconds' && unit !== 'ratio');
-  const digits = whole ? Math.round(scaled).toLocaleString('en') : scaled.toPrecision(unit === 'percent' ? 3 : 4);
+  const digits = whole && Math.abs(scaled) < 1e7 ? Math.round(scaled).toLocaleString('en') : scaled.toPrecision(unit === 'percent' ? 3 : 4);
   return digits + name + (prefixes.has(unit) || !unit ? '' : ' ' + unit);
 }
 
@@ -41,10 +41,11 @@ const minuteOf = stamp => isoTime(stamp).replace('T', ' ').replace(/:\d\d(\.\d+)
 const shortCommit = commit => /^[0-9a-f]{40,}$/.test(commit) ? commit.slice(0, 10) : commit;
 const median = values => [...values].sort((a, b) => a - b)[values.length >> 1];
 
-// The range of the values but for single nights that lie far from their neighbours. `usual_range` draws the same line
-// for the small charts.
+// The range of the values but for rare, single nights that lie far from their neighbours. `usual_range` draws the same
+// line for the small charts.
 function usualRange(values) {
-  const steady = values.length < 6 ? values : values.slice(2).map((_, i) => median(values.slice(i, i + 3)));
+  const sorted = [...values].sort((a, b) => a - b), rare = values.length < 6 ? 0 : Math.ceil(values.length / 10);
+  const steady = [sorted[rare], sorted.at(-1 - rare), ...values.slice(2).map((_, i) => median(values.slice(i, i + 3)))];
   const bounds = list => [list.reduce((a, b) => Math.min(a, b)), list.reduce((a, b) => Math.max(a, b))];
   const [low, high] = bounds(steady), reach = 1.5 * Math.max(high - low, 0.05 * Math.abs(high));
   return bounds(values.filter(value => value >= low - reach && value <= high + reach));

@@ -65,10 +65,11 @@ TEST_F(HistorySite, NamesTheCulpritOnceForAllMetricsAndMachines) {
     const std::string open = section("regressed");
     EXPECT_EQ(times_found(open, "class=\"finding"), 1);
     EXPECT_EQ(times_found(open, "<svg"), 1);
-    for (const char* part : {"<h3>Check each key &lt;/script&gt;", "by The &lt;b&gt;parser", "first seen 2026-02-20",
-                             "href=\"https://example.org/c/guilty?a=1&amp;b=&quot;2&quot;\"", "wall-time on amd",
-                             "also cpu-time +10.", "; on arm: wall-time +10.", "<code>main</code> › <code>load&lt;T&gt;</code> › <code>lookup</code>",
-                             "+10.00 ms of cpu-time", "pmubench history pin --db lab.db --include '^parse$'"}) {
+    for (const char* part :
+         {"<h3>Check each key &lt;/script&gt;", "by The &lt;b&gt;parser", "first seen 2026-02-20",
+          "href=\"https://example.org/c/guilty?a=1&amp;b=&quot;2&quot;\"", "wall-time on amd", "also cpu-time +10.",
+          "; on arm: wall-time +10.", "<code>main</code> › <code>load&lt;T&gt;</code> › <code>lookup</code>",
+          "+10.00 ms of cpu-time", "pmubench history pin --db lab.db --include '^parse$'"}) {
         EXPECT_TRUE(contains(open, part));
     }
     EXPECT_TRUE(contains(section("failed"), "run 1 exited with status 7"));
@@ -126,7 +127,8 @@ TEST_F(HistorySite, FollowsCheckFromSuspicionToAcceptance) {
 TEST_F(HistorySite, PlacesARegressionAndAFreshStartInAYoungHistory) {
     Lab lab;
     for (const double seconds : {1.0, 1.0, 3.0}) {
-        Result night = result_of({series_of("sort", {{metrics::wall_time, {seconds, 1.001 * seconds}}, {"speed", {7}}})});
+        Result night =
+            result_of({series_of("sort", {{metrics::wall_time, {seconds, 1.001 * seconds}}, {"speed", {7}}})});
         night.metrics["speed"].unit = seconds < 2 ? "MB/s" : "ops/s";
         lab.add(night);
     }
@@ -242,6 +244,7 @@ TEST(SiteSketch, LeavesOutAWildNightButNotANewLevel) {
     using Range = std::pair<double, double>;
     EXPECT_EQ(usual_range(std::vector<double>{100, 101, 3000, 99, 100, 0, 100, 104}), Range(99, 104));
     EXPECT_EQ(usual_range(std::vector<double>{100, 101, 99, 100, 300, 301}), Range(99, 301));
+    EXPECT_EQ(usual_range(std::vector<double>{1, 1, 9, 1, 1, 9, 1, 1, 900, 1}), Range(1, 9));
     EXPECT_EQ(usual_range(std::vector<double>{5}), Range(5, 5));
 }
 
