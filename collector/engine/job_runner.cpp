@@ -35,7 +35,8 @@ JobRunner::JobRunner(const PlannedRequest& request)
     : request_(request), simulation_(request.simulate ? std::make_unique<Simulation>() : nullptr),
       collector_(request.collector_options()), blank_(request.blank_result(collector_)),
       includes_(request.part.includes.begin(), request.part.includes.end()), benchmark_count_(request.plan.whole_count),
-      builder_(request.options.show_output) {}
+      builder_(request.options.show_output),
+      old_code_(request.remeasure ? std::make_unique<OldCode>(request) : nullptr) {}
 
 void JobRunner::run(const std::function<bool(const SuiteJob&)>& is_ours, Journal& journal, const std::string& node) {
     std::vector<const SuiteJob*> jobs;
@@ -60,17 +61,21 @@ void JobRunner::run_job(const SuiteJob& planned) {
     } else if (!checkouts_ && !planned.sides.front().build.empty()) {
         request_.listener.progress({position_ + "building " + planned.title(), 0, 1});
     }
-    const auto [job, builds] = checkouts_ ? checkouts_->build(planned) : BuiltJob{planned, builder_.build(planned)};
+    BuiltJob made = checkouts_ ? checkouts_->build(planned) : BuiltJob{planned, builder_.build(planned)};
+    Result result = blank_;
+    if (old_code_ && !interrupted()) {
+        std::ranges::move(old_code_->put_in_place(planned, made), back_inserter(result.notes));
+    }
     if (interrupted()) {
         return;
     }
+    const auto& [job, builds] = made;
     std::vector<SuiteSide> built;
     for (std::size_t i = 0; i < job.sides.size(); ++i) {
         if (builds.empty() || !builds[i].failure) {
             built.push_back(job.sides[i]);
         }
     }
-    Result result = blank_;
     if (job.benchmark->harness.has_cases()) {
         measure_harness(job, built, result);
     } else if (!built.empty()) {
@@ -81,6 +86,9 @@ void JobRunner::run_job(const SuiteJob& planned) {
     }
     if (checkouts_) {
         checkouts_->explain(planned, result);
+    }
+    if (request_.keep && !interrupted()) {
+        keep_program(request_, made, result);
     }
     keep(job.key(), job, std::move(result));
 }

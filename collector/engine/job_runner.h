@@ -2,6 +2,7 @@
 
 #include "collector/engine/checkouts.h"
 #include "collector/engine/journal.h"
+#include "collector/engine/kept_runs.h"
 #include "collector/engine/planned_request.h"
 #include "collector/harness/plain.h"
 #include "collector/harness/simulation.h"
@@ -39,6 +40,7 @@ class JobRunner {
     std::size_t benchmark_count_;
     SuiteBuilder builder_;
     std::unique_ptr<Checkouts> checkouts_; // for a request with sources, from its first job on
+    std::unique_ptr<OldCode> old_code_;    // for --remeasure
     Journal* journal_ = nullptr;
     std::string node_;
     std::string position_; // "[3/20] ", before each title in the progress bar

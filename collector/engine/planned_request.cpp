@@ -101,6 +101,9 @@ std::string PlannedRequest::describe() const {
         text += fmt::format("{}: {}{}\n", suite.design.variants[i], snapshots[i].commit(),
                             changes == 0 ? "" : fmt::format(", with uncommitted changes to {} of its files", changes));
     }
+    if (remeasure && sources.empty()) {
+        text += fmt::format("baseline: what was kept with {}\n", baseline_path);
+    }
     return text + describe_plan(plan);
 }
 
@@ -136,6 +139,7 @@ Result PlannedRequest::blank_result(const Collector& collector) const {
         Simulation::describe(blank, !suite.has_harness());
     }
     blank.context.commit = commit;
+    blank.context.details.insert(details.begin(), details.end());
     if (!machine.empty()) {
         blank.context.machine = machine;
     }

@@ -27,6 +27,10 @@ struct Request {
     GateOptions gate;                       // what must be counted whole, and settled before interleaving ends
     std::vector<ThresholdRule> thresholds;  // the result carries them to every later comparison
     std::shared_ptr<const Result> baseline; // that the result must be comparable with, if any
+    std::string baseline_path;
+    bool remeasure = false; // the first side is the baseline's code: the first source, or without any, what was kept
+    bool keep = false;      // the programs, beside the output
+    Labels details;         // for the result's context
 
     std::string commit;  // empty for git's HEAD
     std::string machine; // empty for the CPU's model

@@ -5,6 +5,8 @@
 #include "analysis/io/variability.h"
 #include "analysis/model/event_name.h"
 #include "collector/engine/journal.h"
+#include "collector/engine/kept/kept_program.h"
+#include "collector/engine/kept/traced_run.h"
 #include "collector/harness/valgrind_output.h"
 #include "collector/suite/placeholders.h"
 #include "collector/suite/sweep.h"
@@ -55,11 +57,21 @@ void fuzz_variability(std::string_view text) {
     read_variability(file_holding(text), options);
 }
 
+void fuzz_kept_record(std::string_view text) {
+    const KeptProgram kept = KeptProgram::from_text(text);
+    for (const auto& file : kept.files) {
+        require(file.first.is_absolute() && file.first.native().find("/../") == std::string::npos,
+                "a copy stays inside");
+    }
+}
+
 } // namespace
 
 void fuzz(std::string_view input) {
     const std::string_view text = input.substr(input.empty() ? 0 : 1);
     switch (input.empty() ? '\0' : input.front()) {
+    case 'K': fuzz_kept_record(text); break;
+    case 'L': Loads().read(text, "/"); break;
     case 'c': fuzz_cpus(text); break;
     case 'g': parse_cachegrind_totals(text); break;
     case 'k': parse_callgrind_dumps(text); break;

@@ -1,4 +1,5 @@
 #include "analysis/base/text.h"
+#include "analysis/model/note.h"
 #include "analysis/report/document/document.h"
 #include "analysis/report/document/markup.h"
 #include "analysis/report/document/numbers.h"
@@ -53,9 +54,10 @@ std::string markdown_note(const DocumentNote& note) {
                        (note.subject.empty() ? "" : escape_markdown(note.subject, 200) + ": ") +
                        escape_markdown(lines.empty() ? "" : lines.front()) + '\n';
     if (lines.size() > 1) {
+        const std::size_t longest = note.code == NoteCode("settle-with").text() ? 4000 : 200; // a command to paste
         text += '\n';
         for (std::size_t i = 1; i < lines.size(); ++i) {
-            text += "      " + elide(printable(lines[i]), 200) + '\n'; // nothing can end an indented block early
+            text += "      " + elide(printable(lines[i]), longest) + '\n'; // nothing can end an indented block early
         }
         text += '\n';
     }

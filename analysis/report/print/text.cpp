@@ -1,4 +1,5 @@
 #include "analysis/base/text.h"
+#include "analysis/model/note.h"
 #include "analysis/report/document/numbers.h"
 #include "analysis/report/document/width.h"
 #include "analysis/report/print/terminal.h"
@@ -48,6 +49,10 @@ void print_text_note(Terminal& terminal, const DocumentNote& note) {
     terminal.paragraph(subject + printable(lines.empty() ? "" : lines.front()), 4);
     for (std::size_t i = 1; i < lines.size(); ++i) {
         const std::string line = printable(lines[i]);
+        if (note.code == NoteCode("settle-with").text()) { // a command, which must stay whole to be pasted
+            terminal.move_to(6).put(line).end_line();
+            continue;
+        }
         for (const std::string_view part : wrap(line, terminal.width() - 6)) {
             terminal.move_to(4).put("│", Tone::faint).move_to(6).put(part).end_line();
         }

@@ -1,6 +1,7 @@
 #include "analysis/verdict/compare.h"
 #include "collector/cli/options/gate_options.h"
 #include "collector/cli/options/input_options.h"
+#include "collector/cli/options/settling.h"
 #include "collector/engine/checkpoint.h"
 
 #include <algorithm>
@@ -15,6 +16,7 @@ struct CompareSettings {
     GateOptions gate;
     OutputSettings output;
     std::vector<std::string> ratio; // the instrumented side's pattern, then the native side's
+    SuiteDefaults typed;
 };
 
 void check_compare_form(const CompareSettings& settings, const std::vector<std::string>& files) {
@@ -67,6 +69,7 @@ ExitCode run_compare(CompareSettings& settings, const Invocation& invocation) {
     if (sides.size() == 2) {
         comparison.baseline_name = files[0];
         comparison.candidate_name = files[1];
+        name_settling_command(comparison, sides[0], files[0], sides[1], settings.typed);
     }
     return deliver(comparison, settings.gate, settings.output, invocation.console);
 }
@@ -88,6 +91,7 @@ Command compare_command() {
     append(command.options, read_options(settings->reading));
     append(command.options, settings->view.options());
     append(command.options, settings->output.options());
+    settings->typed.watch(command.options);
     command.run = [settings](const Invocation& invocation) { return run_compare(*settings, invocation); };
     return command;
 }

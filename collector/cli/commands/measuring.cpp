@@ -5,6 +5,7 @@
 #include "analysis/verdict/compare.h"
 #include "collector/cli/commands/progress_bar.h"
 #include "collector/cli/options/gate_options.h"
+#include "collector/cli/options/settling.h"
 #include "collector/engine/run/run.h"
 
 #include <fmt/core.h>
@@ -42,7 +43,8 @@ Measured run_with_progress(const Request& request, bool quiet, Console& console)
     return run_request(request, {bar.listener(), announce});
 }
 
-ExitCode report_measured(const Request& request, Result& result, const OutputSettings& output, Console& console) {
+ExitCode report_measured(const Request& request, Result& result, const RequestOptions& options, Console& console) {
+    const OutputSettings& output = options.output;
     const bool failed = measuring_failed(result);
     // When no Slurm task came back, no metric is known, and an error about a name would hide the reason.
     const bool has_metrics = !result.metrics.empty();
@@ -54,7 +56,9 @@ ExitCode report_measured(const Request& request, Result& result, const OutputSet
         return is_empty ? ExitCode::interrupted : deliver(compare_variants(result, gate), gate, output, console);
     }
     if (request.baseline && !interrupted()) {
-        return deliver(compare(*request.baseline, result, gate), gate, output, console);
+        Comparison comparison = compare(*request.baseline, result, gate);
+        name_settling_command(comparison, *request.baseline, request.baseline_path, result, options.defaults);
+        return deliver(comparison, gate, output, console);
     }
     const Summary summary = summarize(result, gate.selection);
     output.emit(&summary, console);
@@ -71,7 +75,7 @@ ExitCode run_and_report(const Request& request, const RequestOptions& options, C
         // The runs are still reported when they cannot be saved.
         Measured measured = run_with_progress(request, options.output.report.quiet, console);
         try {
-            code = report_measured(request, measured.result, options.output, console);
+            code = report_measured(request, measured.result, options, console);
         } catch (const Error& error) {
             throw measured.unsaved.empty() ? error : Error(measured.unsaved + '\n' + error.what());
         }

@@ -1,17 +1,22 @@
 #include "collector/cli/commands/measuring.h"
+#include "collector/cli/options/settling.h"
+#include "collector/cli/options/source_options.h"
+#include "collector/engine/remeasure.h"
 #include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
+#include <random>
 
 namespace pmubench {
 namespace {
 
 struct RunSettings {
     RequestOptions shared;
-    std::string baseline;
+    SourceOptions building;
     ReadOptions reading;
 };
 
@@ -31,8 +36,20 @@ std::vector<std::string> command_to_run(const Invocation& invocation) {
     return invocation.command.empty() ? invocation.operands : invocation.command;
 }
 
-Suite suite_to_run(RequestOptions& shared, const Invocation& invocation) {
+Suite suite_to_run(RunSettings& settings, const Invocation& invocation) {
+    RequestOptions& shared = settings.shared;
+    if (shared.draft.remeasure) {
+        Invocation plain = invocation;
+        if (shared.suite_path.empty()) {
+            plain.command = command_to_run(invocation);
+            plain.operands.clear();
+        }
+        return settings.building.suite(plain, shared);
+    }
     if (!shared.suite_path.empty()) {
+        if (!settings.building.build.empty()) {
+            throw Error("--build does not go with --suite; give each benchmark its 'build'");
+        }
         return shared.read_suite(invocation, RequestOptions::Sides::one);
     }
     std::vector<Note> notes;
@@ -41,19 +58,60 @@ Suite suite_to_run(RequestOptions& shared, const Invocation& invocation) {
     if (workload.key.benchmark.empty()) {
         workload.key.benchmark = quote_words(workload.command);
     }
-    return shared.suite_of({workload}, notes);
+    Suite suite = shared.suite_of({workload}, notes);
+    suite.benchmarks.front().sides.front().build = settings.building.build;
+    return suite;
+}
+
+// From a suite's [defaults], --keep and --remeasure hold where they can. From the command line, they must.
+void settle_keeping(RequestOptions& shared) {
+    Request& draft = shared.draft;
+    const auto drop = [&](bool& option, const char* name, const char* reason) {
+        if (shared.defaults.was_given(name)) {
+            throw Error(fmt::format("--{} {}", name, reason));
+        }
+        option = false;
+    };
+    if (draft.baseline_path.empty()) {
+        drop(draft.remeasure, "remeasure", "needs --baseline");
+    }
+    if (draft.remeasure) {
+        drop(draft.keep, "keep",
+             "does not go with --remeasure, whose result holds two programs; keep in a run of its own");
+    }
+    if (draft.output.empty() || draft.output.starts_with("/dev/std") || std::filesystem::is_other(draft.output)) {
+        drop(draft.keep, "keep", "needs --output with a file, beside which the program is kept");
+    }
+    if (!draft.remeasure) {
+        return;
+    }
+    if (std::error_code absent; std::filesystem::equivalent(draft.output, draft.baseline_path, absent)) {
+        throw Error("--output would replace the baseline with a comparison; choose another name");
+    }
+    draft.seed = std::random_device()() % 1'000'000'000;
+    if (draft.options.schedule == Schedule::automatic) {
+        draft.options.schedule = Schedule::passes; // as for `ab`
+    }
 }
 
 Request request_of_run(RunSettings& settings, const Invocation& invocation) {
     RequestOptions& shared = settings.shared;
     shared.read_defaults();
-    Request request = shared.request_for(suite_to_run(shared, invocation), invocation);
+    settle_keeping(shared);
+    Request request = shared.request_for(suite_to_run(settings, invocation), invocation);
     request.gate.filtered = !request.part.includes.empty();
-    if (!settings.baseline.empty()) {
-        shared.output.check({settings.baseline});
-        Result baseline = read_result(settings.baseline, settings.reading);
+    if (!request.baseline_path.empty()) {
+        shared.output.check({request.baseline_path});
+        Result baseline = read_result(request.baseline_path, settings.reading);
         shared.view.apply(baseline);
         request.baseline = std::make_shared<const Result>(std::move(baseline));
+    }
+    if (request.baseline || !request.output.empty()) {
+        request.details = details_of_invocation(shared.defaults, invocation.files());
+        record_working_tree(request);
+    }
+    if (request.remeasure) {
+        plan_remeasuring(request);
     }
     return request;
 }
@@ -63,8 +121,13 @@ Request request_of_run(RunSettings& settings, const Invocation& invocation) {
 Command run_command() {
     const auto settings = std::make_shared<RunSettings>();
     Options options = settings->shared.measuring_options();
-    options.push_back(
-        text_option("--baseline", values::file, "Compare with this saved result straight away", settings->baseline));
+    Request& draft = settings->shared.draft;
+    append(options, {flag("--keep", "Also keep the program and its own libraries, beside --output", draft.keep),
+                     text_option("--baseline", values::file, "Compare with this saved result straight away",
+                                 draft.baseline_path),
+                     flag("--remeasure", "Interleave with the baseline's kept program, or a build of its commit",
+                          draft.remeasure)});
+    append(options, settings->building.options(draft.cache));
     append(options, options_named(read_options(settings->reading), {"--input-format"}));
     settings->shared.add_other_options(options);
     return {.name = "run",
@@ -73,6 +136,8 @@ Command run_command() {
             .examples = {"pmubench run -- gzip -1 -c big.txt",
                          "pmubench run -r 30 -M cache -o base.json -- ./app input",
                          "pmubench run --baseline base.json --gate instructions -- ./app input",
+                         "pmubench run --keep -o base.json -- ./app input",
+                         "pmubench run --baseline base.json --remeasure -- ./app input",
                          "pmubench run --suite suite.toml -o tonight.json"},
             .options = options,
             .run = [settings](const Invocation& invocation) {

@@ -15,6 +15,7 @@ class SuiteDefaults {
     void watch(Options& options);
     bool was_given(const std::string& long_name) const { return given_.contains(long_name); }
     const std::map<std::string, std::vector<std::string>>& given() const { return given_; }
+    const Options& options() const { return options_; }
 
     // Returns notes on the values that others replace.
     std::vector<Note> apply(const TomlValue& table, const std::string& suite_path) const;

@@ -18,12 +18,13 @@ void check_metric_names(const Request& request, Result outline) {
     for (const std::string& wanted : request.gate.selection) {
         require_metric("--select", wanted, metric_names(outline));
     }
-    GatePolicy(request.gate, {&outline, request.baseline ? request.baseline.get() : &outline}).check_names();
+    const bool is_apart = request.baseline && !request.remeasure;
+    GatePolicy(request.gate, {&outline, is_apart ? request.baseline.get() : &outline}).check_names();
 }
 
 // Mistakes are found before the time is spent, and before an earlier run's progress is discarded.
 void check_before_measuring(const PlannedRequest& request, const JobRunner& runner) {
-    if (request.baseline) {
+    if (request.baseline && !request.remeasure) {
         require_same_method(request.baseline->context, runner.blank().context);
     }
     if (!request.suite.has_harness()) { // which may add metrics of its own
@@ -33,8 +34,9 @@ void check_before_measuring(const PlannedRequest& request, const JobRunner& runn
         return;
     }
     const std::vector<SuiteSide>& sides = request.plan.jobs.front().sides;
-    // A set-up may make any side's program.
-    if (std::ranges::all_of(sides, [](const SuiteSide& side) { return side.workload.setup.empty(); })) {
+    // A build or a set-up may make any side's program.
+    if (std::ranges::all_of(sides,
+                            [](const SuiteSide& side) { return side.build.empty() && side.workload.setup.empty(); })) {
         for (const SuiteSide& side : sides) {
             check_startable(side.workload);
         }
@@ -53,6 +55,9 @@ Measured save_measured(const PlannedRequest& request, Checkpoint& checkpoint, co
         // An interrupt before the first run has ended is no reason to replace an earlier result with nothing.
         if (!request.output.empty() && !(interrupted() && is_empty)) {
             save_result(request.output, measured.result);
+            if (request.keep && complete) {
+                KeptStore(request.output).remove_unused(measured.result.context);
+            }
         }
         if (complete) {
             checkpoint.journal().remove();
