@@ -2,6 +2,7 @@
 include(GNUInstallDirs)
 
 install(TARGETS pmubench)
+install(PROGRAMS scripts/ci/gate TYPE BIN RENAME pmubench-gate)
 install(DIRECTORY collector/include/pmubench TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
