@@ -110,7 +110,10 @@ void plan_with_kept(Request& request, const SuitePlan& plan, const KeptBaseline&
         {.code = "remeasured",
          .message = fmt::format("the baseline is what was kept with {}, measured again", request.baseline_path),
          .advisory = true});
-    request.layouts = 1; // a kept program cannot be linked again
+    if (request.layouts > 1) {
+        request.suite.notes.push_back({"unused-option", "--layouts has no effect: a kept program cannot be relinked"});
+    }
+    request.layouts = 1;
     std::set<std::string> planned;
     for (const SuiteJob& job : plan.jobs) {
         planned.insert(baseline.title_of(job));

@@ -49,7 +49,8 @@ TEST_F(CiGate, TheActionJudgesAMergeByItsBaseAndABranchByWhereItLeft) {
 
 TEST_F(CiGate, InputsStayTextAndAnErrorIsPublishedToo) {
     for (const char* input : {"against", "suite", "options", "command"}) {
-        const Finished done = in_clone_of("work", "github inputs." + std::string(input) + "='$(touch $BOX/ran);`touch ran`'");
+        const Finished done =
+            in_clone_of("work", "github inputs." + std::string(input) + "='$(touch $BOX/ran);`touch ran`'");
         EXPECT_GE(done.status, 2) << input;
         EXPECT_TRUE(contains(box.read("summary"), done.status == 2 ? "could not compare" : "Verdict: failed")) << input;
         EXPECT_FALSE(box.exists("ran") || box.exists("clone/ran")) << input;

@@ -1,3 +1,4 @@
+#include "analysis/io/read.h"
 #include "collector/engine/kept/kept_program.h"
 #include "tests/support/repository.h"
 
@@ -206,12 +207,19 @@ TEST_F(Remeasure, WorksOnSlurm) {
 }
 
 TEST_F(Remeasure, AnOpenComparisonNamesACommandThatCanBePasted) {
-    // One run on each side settles nothing.
-    const Finished open = run(R"sh(make -s
-        once() { out=$1; shift; pmubench run -r 1 -o "$out" --prepare 'test -e "app"' --ignore-failure "$@" -- \
+    const auto blur = [&](const std::string& file) { // with counts that settle nothing
+        Result result = read_result(box.path(file));
+        Series& series = result.series.front();
+        const std::string metric = series.find("page-faults")->metric;
+        series.column(metric) = series_of("", {{metric, {10, 2000, 300}}}).columns.front();
+        box.save(file, result);
+    };
+    run(R"sh(make -s
+        once() { out=$1; shift; pmubench run -r 3 -o "$out" --prepare 'test -e "app"' --ignore-failure "$@" -- \
             ./app "it's \$HOME; $(seq -s ' ' 40)" "$(printf 'a\nb')" '' > ../log; }
-        once '../the base.json' --keep; once ../new.json; cd ..
-        pmubench compare 'the base.json' new.json --gate page-faults --threshold 40%)sh");
+        once '../the base.json' --keep; once ../new.json)sh");
+    blur("the base.json");
+    const Finished open = box.shell("pmubench compare 'the base.json' new.json --gate page-faults --threshold 40%");
     ASSERT_EQ(open.status, 4) << open.out << open.err;
     box.write("report", open.out);
     const Finished pasted = run(R"sh(pages 800; make -sB; cd ..
@@ -220,18 +228,22 @@ TEST_F(Remeasure, AnOpenComparisonNamesACommandThatCanBePasted) {
     EXPECT_FALSE(contains(pasted.out, "its own command"));
 
     const auto advice = [&](const std::string& first, const std::string& second) {
-        return run("pmubench run -r 1 -o ../base.json " + first +
-                   " >&2; pmubench run -r 1 --baseline ../base.json --format json " + second)
-            .json()
-            .note("settle-with");
+        run("pmubench run -r 3 -o ../base.json " + first);
+        blur("base.json");
+        const Finished done =
+            run("pmubench run -r 3 --gate page-faults --baseline ../base.json --format json " + second);
+        return done.json().note("settle-with");
     };
-    EXPECT_TRUE(contains(advice("-- ./app 'a b'", "-- ./app"), "\npmubench ab './app '\\''a b'\\''' ./app"));
+    EXPECT_TRUE(
+        contains(advice("-- ./app 'a b'", "-- ./app"), "\npmubench ab --gate page-faults './app '\\''a b'\\''' ./app"));
     EXPECT_TRUE(contains(advice("-- ./app", "-- ./app"), "\npmubench ab --against " + commit_of("HEAD")));
     succeed("git checkout -q pages.h");
-    EXPECT_TRUE(contains(advice("-- ./app", "-- ./app"),
-                         "\npmubench run --baseline ../base.json --remeasure --build make -- ./app"));
+    EXPECT_TRUE(
+        contains(advice("-- ./app", "-- ./app"),
+                 "\npmubench run --baseline ../base.json --remeasure --build make --gate page-faults -- ./app"));
     succeed("rm -rf .git");
-    EXPECT_TRUE(contains(advice("-- ./app", "-- ./app"), "\npmubench run --keep -o ../base.json -- ./app\n"));
+    EXPECT_TRUE(contains(advice("-- ./app", "-- ./app"),
+                         "\npmubench run --keep -o ../base.json --gate page-faults -- ./app\n"));
 }
 
 TEST(KeptRecord, ReadsBackAndNeverLeadsOutOfItsFolder) {
