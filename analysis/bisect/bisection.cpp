@@ -14,6 +14,10 @@ std::string_view BisectTrial::purpose_name() const {
     return "range";
 }
 
+std::string BisectTrial::task(std::size_t suspects) const {
+    return purpose == Purpose::step ? std::to_string(suspects) + " left" : std::string(purpose_name());
+}
+
 std::string_view BisectTrial::verdict_name() const {
     return unusable == Unusable::neither ? name_of(verdict) : "skipped";
 }

@@ -15,11 +15,12 @@ struct BisectTrial {
     std::string metric, unit;
     Unusable unusable = Unusable::neither;
     Verdict verdict = Verdict::inconclusive;
-    std::optional<double> ratio, low, high, threshold;
+    std::optional<double> difference, ratio, low, high, threshold;
     std::string remark;
     Explanation profile;
 
     std::string_view purpose_name() const;
+    std::string task(std::size_t suspects) const; // for progress: "16 left", or the purpose
     std::string_view verdict_name() const; // "skipped" when a side is unusable
     bool operator==(const BisectTrial&) const = default;
 };

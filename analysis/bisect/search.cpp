@@ -4,6 +4,7 @@
 #include <exception>
 #include <set>
 #include <span>
+#include <utility>
 
 // A stretch of history that got worse is halved until two neighbours lie on either side of half its change. That cuts
 // it into three parts, each of which is then judged afresh. So a wrong turn only moves the cut, and the part that holds
@@ -17,7 +18,21 @@ using CommitLine = std::span<const std::size_t>;
 // Two levels of cuts meet every step of more than a quarter of the change.
 constexpr int cuts_before_creep = 2;
 
+// Each costs a build. Beyond this many in one stretch, only their edges are looked for.
+constexpr std::size_t most_unusable_tries = 12;
+
 struct SearchStopped : std::exception {};
+
+// A part of a stretch that was not confirmed to be worse, and yet may hold much of the stretch's change.
+bool is_in_doubt(const SearchAnswer& part, bool expected_worse, const SearchAnswer& whole) {
+    switch (part.kind) {
+    case SearchAnswer::Kind::worse: return false;
+    case SearchAnswer::Kind::no_worse: return part.size > whole.size * 2 / 3;
+    case SearchAnswer::Kind::unclear:
+        return part.size > whole.size / 2 || (expected_worse && part.size > std::max(whole.threshold, whole.size / 4));
+    default: return expected_worse;
+    }
+}
 
 class CommitSearch {
   public:
@@ -39,7 +54,8 @@ class CommitSearch {
     std::optional<std::size_t> next_to_try(CommitLine line, const Cut& cut) const;
     Cut cut_at_half(CommitLine line, double size);
     void blame(CommitLine gap, const SearchAnswer& step);
-    std::vector<std::size_t> search_branch(std::size_t mainline, std::size_t tip);
+    std::vector<std::size_t> search_branch(std::size_t mainline, std::size_t tip, const SearchAnswer& step);
+    void settle_creep(CommitLine line, const SearchAnswer& whole, std::size_t first_finding, int worse_parts);
     void add(SearchFinding::Kind kind, CommitLine line, const SearchAnswer& answer);
     double size_found_since(std::size_t first) const;
 
@@ -71,17 +87,24 @@ SearchAnswer CommitSearch::judge(CommitLine line, bool expect_worse) {
         return first;
     }
     const SearchAnswer second = ask(question);
-    return second.is_worse() == first.is_worse() ? second : ask(question);
+    const bool is_settled = second.is_worse() == first.is_worse() || first.kind == SearchAnswer::Kind::unclear;
+    return is_settled ? second : ask(question);
 }
 
 // The middle of the longest run of commits not known to be broken, since broken ones come in runs too.
 std::optional<std::size_t> CommitSearch::next_to_try(CommitLine line, const Cut& cut) const {
+    std::vector<std::size_t> walls{cut.before};
+    for (std::size_t i = cut.before + 1; i <= cut.after; ++i) {
+        if (i == cut.after || unusable_.contains(line[i])) {
+            walls.push_back(i);
+        }
+    }
     std::optional<std::size_t> best;
-    for (std::size_t i = cut.before + 1, run = 0, longest = 0; i < cut.after; ++i) {
-        run = unusable_.contains(line[i]) ? 0 : run + 1;
-        if (run > longest) {
-            longest = run;
-            best = i - run / 2;
+    for (std::size_t i = 1, widest = 1; i < walls.size(); ++i) {
+        const bool is_edge = i == 1 || i + 1 == walls.size();
+        if (walls[i] - walls[i - 1] > widest && (is_edge || walls.size() - 2 < most_unusable_tries)) {
+            widest = walls[i] - walls[i - 1];
+            best = walls[i - 1] + widest / 2;
         }
     }
     return best;
@@ -106,41 +129,47 @@ CommitSearch::Cut CommitSearch::cut_at_half(CommitLine line, double size) {
 
 void CommitSearch::explain(CommitLine line, const SearchAnswer& whole, int cuts_left) {
     const Cut cut = cut_at_half(line, whole.size);
-    const CommitLine gap = line.subspan(cut.before, cut.after - cut.before + 1);
     const std::size_t first_finding = findings.size();
-    const SearchAnswer step = judge(gap, cut.level_after - cut.level_before > whole.threshold);
+    const auto judge_part = [&](CommitLine part, double expected_size) {
+        const bool expect_worse = expected_size > whole.threshold;
+        const SearchAnswer answer = judge(part, expect_worse);
+        if (is_in_doubt(answer, expect_worse, whole)) {
+            add(SearchFinding::Kind::unconfirmed, part, answer);
+        }
+        return answer;
+    };
+    const CommitLine gap = line.subspan(cut.before, cut.after - cut.before + 1);
+    const SearchAnswer step = judge_part(gap, cut.level_after - cut.level_before);
     if (step.is_worse()) {
         blame(gap, step);
     }
 
     const CommitLine earlier = line.first(cut.before + 1), later = line.subspan(cut.after);
-    const SearchAnswer of_earlier = judge(earlier, cut.level_before > whole.threshold);
-    const SearchAnswer of_later = judge(later, whole.size - cut.level_after > whole.threshold);
-    if (step.is_worse()) {
-        cuts_left = cuts_before_creep;
-    } else if (of_earlier.is_worse() && of_later.is_worse()) {
-        --cuts_left;
-    }
+    const SearchAnswer of_earlier = judge_part(earlier, cut.level_before);
+    const SearchAnswer of_later = judge_part(later, whole.size - cut.level_after);
+    const int worse_parts = int{of_earlier.is_worse()} + int{of_later.is_worse()};
+    cuts_left = step.is_worse() ? cuts_before_creep : worse_parts == 2 ? cuts_left - 1 : cuts_left;
     for (const auto& [part, answer] : {std::pair(earlier, of_earlier), std::pair(later, of_later)}) {
         if (answer.is_worse() && cuts_left > 0) {
             explain(part, answer, cuts_left);
         }
     }
+    if (!step.is_worse() && line.size() > gap.size()) {
+        settle_creep(line, whole, first_finding, worse_parts);
+    }
+}
 
-    const auto is_creep = [](const SearchFinding& finding) { return finding.kind == SearchFinding::Kind::creep; };
-    if (!std::ranges::all_of(std::span(findings).subspan(first_finding), is_creep)) {
+// A stretch that is worse, with nothing in it that stands out, is one creep.
+void CommitSearch::settle_creep(CommitLine line, const SearchAnswer& whole, std::size_t first_finding, int worse_parts) {
+    const auto stands_out = [&](const SearchFinding& finding) {
+        const bool is_small = finding.answer.is_measured() && finding.answer.size < whole.size / 3;
+        return finding.kind == SearchFinding::Kind::step || (finding.kind == SearchFinding::Kind::unconfirmed && !is_small);
+    };
+    const bool is_all_in_one_part = worse_parts == 1 && size_found_since(first_finding) > whole.size * 3 / 4;
+    if (is_all_in_one_part || std::ranges::any_of(std::span(findings).subspan(first_finding), stands_out)) {
         return;
     }
-    if (step.kind != SearchAnswer::Kind::no_worse && (!step.is_measured() || step.size > whole.size / 2)) {
-        return add(SearchFinding::Kind::unconfirmed, gap, step);
-    }
-    if (size_found_since(first_finding) > 0 && !(of_earlier.is_worse() && of_later.is_worse()) &&
-        whole.size - size_found_since(first_finding) < whole.threshold) {
-        return; // one part's creep is all there is
-    }
-    const bool is_certain = of_earlier.is_worse() || of_later.is_worse();
-    if (const SearchAnswer again = is_certain ? whole : judge(line, true);
-        again.is_worse() && line.size() > gap.size()) {
+    if (const SearchAnswer again = worse_parts == 2 ? whole : judge(line, true); again.is_worse()) {
         findings.resize(first_finding);
         add(SearchFinding::Kind::creep, line, again);
     }
@@ -152,37 +181,38 @@ void CommitSearch::blame(CommitLine gap, const SearchAnswer& step) {
     std::set<std::size_t> cleared;
     for (std::size_t i = 1; i < gap.size(); ++i) {
         for (const std::size_t parent : graph_.parents[gap[i]]) {
-            const std::vector<std::size_t> searched = search_branch(gap[i - 1], parent);
+            const std::vector<std::size_t> searched = search_branch(gap[i - 1], parent, step);
             cleared.insert(searched.begin(), searched.end());
         }
     }
     const double left = step.size - size_found_since(first_finding);
-    if (findings.size() == first_finding || left > std::max(step.size / 3, step.threshold)) {
+    if (left == step.size || left > std::max(step.size / 3, step.threshold)) {
         add(SearchFinding::Kind::step, gap, step);
         std::erase_if(findings.back().candidates, [&](std::size_t commit) { return cleared.contains(commit); });
     }
 }
 
 // Against its own start, as the mainline may have changed since. Returns the commits that are dealt with.
-std::vector<std::size_t> CommitSearch::search_branch(std::size_t mainline, std::size_t tip) {
-    const std::optional<std::size_t> base = graph_.merge_base(mainline, tip);
+std::vector<std::size_t> CommitSearch::search_branch(std::size_t mainline, std::size_t tip, const SearchAnswer& step) {
+    const std::optional<std::size_t> base = tip == mainline ? std::nullopt : graph_.merge_base(mainline, tip);
     std::vector<std::size_t> line = base ? graph_.line(*base, tip) : std::vector<std::size_t>{};
-    while (true) {
-        const auto is_usable = [&](std::size_t commit) { return !unusable_.contains(commit); };
+    const auto is_usable = [&](std::size_t commit) { return !unusable_.contains(commit); };
+    SearchAnswer answer{SearchAnswer::Kind::candidate_unusable};
+    for (std::size_t tries = 0; tries < most_unusable_tries && !answer.is_measured(); ++tries) {
         line.erase(std::find_if(line.rbegin(), line.rend(), is_usable).base(), line.end());
         line.erase(line.begin(), std::ranges::find_if(line, is_usable));
         if (line.size() < 2) {
             return {};
         }
-        const SearchAnswer answer = judge(line, true);
-        if (answer.is_worse()) {
-            explain(line, answer);
-        }
-        if (answer.is_measured()) {
-            return answer.kind == SearchAnswer::Kind::unclear ? std::vector<std::size_t>{}
-                                                              : graph_.range(line.front(), line.back());
-        }
+        answer = judge(line, true);
     }
+    const std::size_t first_finding = findings.size();
+    if (answer.is_worse()) {
+        explain(line, answer);
+    }
+    const bool is_cleared = answer.is_worse() ? size_found_since(first_finding) > answer.size / 2
+                                              : answer.kind == SearchAnswer::Kind::no_worse && answer.size < step.size / 2;
+    return is_cleared ? graph_.range(line.front(), line.back()) : std::vector<std::size_t>{};
 }
 
 void CommitSearch::add(SearchFinding::Kind kind, CommitLine line, const SearchAnswer& answer) {
@@ -212,7 +242,10 @@ SearchResult search_commits(const CommitGraph& graph, std::size_t good, std::siz
         result.finished = false;
     }
     result.findings = std::move(search.findings);
-    std::ranges::stable_sort(result.findings, {}, &SearchFinding::after);
+    // Branches that were merged into one another lead to the same commit twice.
+    const auto place = [](const SearchFinding& finding) { return std::pair(finding.after, finding.kind); };
+    std::ranges::stable_sort(result.findings, {}, place);
+    result.findings.erase(std::ranges::unique(result.findings, {}, place).begin(), result.findings.end());
     return result;
 }
 

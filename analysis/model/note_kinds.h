@@ -74,7 +74,6 @@ inline constexpr auto note_kinds = std::to_array<NoteKind>({
     {"no-time"},
     {"noisy-times"},
     {"noisy-wall-time"},
-    {"not-bisected"},
     {"not-counted"},
     {"not-derived"},
     {"not-explained"},

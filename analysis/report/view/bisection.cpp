@@ -23,14 +23,16 @@ template <class Change> Cell bisect_interval_cell(const Change& change) {
 }
 
 Row culprit_row(const Culprit& culprit) {
+    constexpr std::size_t most_listed = 8;
     std::vector<std::string> remarks, others;
-    for (const std::string& commit : culprit.candidates) {
-        if (commit != culprit.commit) {
-            others.push_back(short_commit(commit));
-        }
+    for (std::size_t i = 0; i + 1 < culprit.candidates.size() && i < most_listed; ++i) {
+        others.push_back(short_commit(culprit.candidates[i]));
+    }
+    if (culprit.candidates.size() > most_listed + 1) {
+        others.push_back(fmt::format("and {} more", culprit.candidates.size() - 1 - most_listed));
     }
     if (!others.empty()) {
-        remarks.push_back("or one that could not be measured: " + join(others, ", "));
+        remarks.push_back("or one that could not be told from it: " + join(others, ", "));
     }
     if (!culprit.ratio && !culprit.remark.empty()) {
         remarks.push_back(culprit.remark);
@@ -102,7 +104,7 @@ Cell bisection_verdict(const Bisection& bisection) {
         const Culprit& culprit = bisection.culprits.front();
         const std::size_t others = culprit.candidates.size() - 1;
         return {fmt::format("Regressed: the culprit is {} ({}){}", short_commit(culprit.commit), culprit.subject,
-                            others == 0 ? "" : ", or " + count_of(others, "commit") + " before it"),
+                            others == 0 ? "" : ", or " + (others == 1 ? "the commit" : fmt::format("one of {}", others)) + " before it"),
                 Tone::bad};
     }
     if (!commits.empty()) {

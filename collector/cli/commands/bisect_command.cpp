@@ -1,14 +1,14 @@
-#include "analysis/base/file.h"
 #include "analysis/base/text.h"
-#include "analysis/io/bisect_state.h"
 #include "analysis/report/document/numbers.h"
 #include "collector/cli/commands/progress_bar.h"
 #include "collector/cli/options/source_options.h"
 #include "collector/engine/bisect/bisect.h"
+#include "collector/engine/bisect/saved_search.h"
 #include "collector/engine/run/run.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ostream>
 #include <random>
 #include <utility>
@@ -19,6 +19,7 @@ namespace {
 struct BisectSettings {
     SourceOptions building;
     RequestOptions shared;
+    bool restart = false;
 };
 
 Request request_of_bisect(BisectSettings& settings, Invocation invocation) {
@@ -32,46 +33,54 @@ Request request_of_bisect(BisectSettings& settings, Invocation invocation) {
     }
     shared.read_defaults();
     Request request = shared.request_for(settings.building.suite(invocation, shared), invocation);
-    if (!request.gate.artifacts.empty()) {
+    if (shared.defaults.was_given("artifacts")) {
         throw Error("--artifacts lists the findings of a comparison; for those of a bisection use --export");
     }
     request.sources = {{revisions.front()}, {revisions.back()}};
-    request.resume = false; // a search always does
+    request.resume = false; // the saved search decides
+    check_bisectable(request);
+    if (settings.restart && shared.defaults.was_given("resume")) {
+        throw Error("give either --resume or --restart");
+    }
     return request;
 }
 
 std::string trial_line(const BisectTrial& trial, const std::string& subject, std::size_t suspects) {
-    const std::string task = trial.purpose == BisectTrial::Purpose::step ? fmt::format("{} left", suspects)
-                                                                         : std::string(trial.purpose_name());
-    return printable(fmt::format("[{}] {} {}: {} {} {}{} against {}", task, short_commit(trial.commit), subject,
+    return printable(fmt::format("[{}] {} {}: {} {} {}{} against {}{}", trial.task(suspects), short_commit(trial.commit), subject,
                                  trial.key.title(), trial.metric, trial.verdict_name(),
                                  trial.ratio ? " (" + format_change(*trial.ratio) + ")" : "",
-                                 short_commit(trial.baseline)));
+short_commit(trial.baseline), trial.unusable == BisectTrial::Unusable::neither ? "" : ": " + trial.remark));
 }
 
-// The state lies in the cache, under all that makes this search what it is, until the search is over.
-Bisection bisect_with_progress(const Request& request, bool quiet, Console& console) {
-    const CacheEntry entry(request.cache, "bisect " + PlannedRequest(request).fingerprint());
-    std::error_code ignored; // writing the file reports the cause
-    std::filesystem::create_directories(entry.folder(), ignored);
-    const std::string file = entry.folder() / "bisect.json";
-    BisectState state;
-    if (std::filesystem::exists(file, ignored)) {
-        state = parse_bisect_state(read_file(file), file);
-        console.err << (quiet ? "" : "Resuming after " + count_of(state.trials.size(), "measurement") + ".\n");
+// An unfinished search goes on unless it is to restart. A finished one is taken up only by --resume.
+Bisection bisect_with_progress(const Request& request, const BisectSettings& settings, Console& console) {
+    const bool quiet = settings.shared.output.report.quiet;
+    const auto tell = [&](const std::string& line) { console.err << (quiet ? "" : line + '\n') << std::flush; };
+    using Use = SavedSearch::Use;
+    const Use use = settings.shared.defaults.was_given("resume") ? Use::any : Use::unfinished;
+    const SavedSearch saved(request, settings.restart ? Use::none : use);
+    if (saved.is_resumed()) {
+        tell("Resuming the search that was begun earlier; --restart would start afresh.");
     }
     ProgressBar bar(console, quiet || request.options.show_output);
-    const auto save_and_tell = [&](const BisectState& now, const BisectTrial& trial, const std::string& subject,
+    const auto save_and_tell = [&](const BisectState& state, const BisectTrial& trial, const std::string& subject,
                                    std::size_t suspects) {
-        write_atomically(file, [&](std::ostream& out) { out << bisect_state_text(now); });
+        saved.save(state);
         bar.clear();
-        console.err << (quiet ? "" : trial_line(trial, subject, suspects) + '\n') << std::flush;
+        tell(trial_line(trial, subject, suspects));
     };
-    Bisection bisection = run_bisection(request, std::move(state), {{bar.listener()}, save_and_tell});
+    Bisection bisection = run_bisection(saved.request(), saved.state(), {{bar.listener()}, save_and_tell});
+    if (!request.output.empty() && bisection.state.outcome) {
+        saved.copy_first_result(request.output);
+    }
     if (bisection.finished) {
-        std::filesystem::remove(file, ignored);
+        saved.finish(bisection.state);
     }
     return bisection;
+}
+
+void reword(Options& options, const std::string& names, const std::string& help) {
+    std::ranges::find(options, names, &Option::names)->help = help;
 }
 
 } // namespace
@@ -90,6 +99,9 @@ Command bisect_command() {
                                [&draft](const std::string& value) { draft.seed = parse_count(value, 0); }});
     append(command.options, settings->shared.measuring_options());
     settings->shared.add_other_options(command.options);
+    reword(command.options, "--resume", "Also take up a search that has finished, to report it again");
+    reword(command.options, "-o,--output", "Save the full result of BAD against GOOD");
+    command.options.push_back(flag("--restart", "Start afresh, though the same search was left unfinished", settings->restart));
     command.run = [settings](const Invocation& invocation) {
         const Request request = request_of_bisect(*settings, invocation);
         const OutputSettings& output = settings->shared.output;
@@ -100,9 +112,11 @@ Command bisect_command() {
         if (run_as_slurm_task(request)) {
             return ExitCode::passed;
         }
-        const Bisection bisection = bisect_with_progress(request, output.report.quiet, invocation.console);
+        const Bisection bisection = bisect_with_progress(request, *settings, invocation.console);
         output.emit(&bisection, invocation.console);
-        return interrupted() ? ExitCode::interrupted : exit_code(bisection.outcome(), request.gate);
+        // --allow-inconclusive does not pass a BAD that is known to be worse.
+        const GateOptions gate = bisection.state.outcome == Outcome::regressed ? GateOptions{} : request.gate;
+        return interrupted() ? ExitCode::interrupted : exit_code(bisection.outcome(), gate);
     };
     return command;
 }

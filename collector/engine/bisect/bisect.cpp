@@ -16,11 +16,14 @@ namespace {
 
 using TrialPurpose = BisectTrial::Purpose;
 
+// Of its interval, as a logarithm; 0 for an exact figure.
+double half_width_of(const BisectTrial& trial) {
+    return trial.low > 0.0 && trial.high > trial.low ? std::log(*trial.high / *trial.low) / 2 : 0;
+}
+
 // How many times its own uncertainty a change is.
 double clarity_of(const BisectTrial& trial) {
-    return trial.ratio && trial.low && trial.high && *trial.high > *trial.low
-               ? std::abs(std::log(*trial.ratio)) / std::log(*trial.high / *trial.low)
-               : HUGE_VAL;
+    return trial.ratio > 0.0 && half_width_of(trial) > 0 ? std::abs(std::log(*trial.ratio)) / half_width_of(trial) : HUGE_VAL;
 }
 
 // `regression` is the trial of the whole range, which tells which way is worse.
@@ -30,10 +33,11 @@ SearchAnswer answer_of_trial(const BisectTrial& trial, const BisectTrial& regres
         const bool is_baseline = trial.unusable == BisectTrial::Unusable::baseline;
         return {.kind = is_baseline ? Kind::baseline_unusable : Kind::candidate_unusable, .id = id};
     }
-    const bool is_flagged = trial.verdict == regression.verdict;
+    const bool is_flagged = trial.verdict == Verdict::regressed;
     double size = is_flagged ? 1 : 0; // a failure, or a change from zero, is all or nothing
-    if (trial.ratio && *trial.ratio > 0 && regression.ratio.value_or(1) > 0) {
-        size = std::log(*trial.ratio) * (regression.ratio.value_or(1) < 1 ? -1 : 1);
+    if (trial.ratio > 0.0) {
+        const bool is_less_worse = regression.ratio ? *regression.ratio < 1 : regression.difference.value_or(0) < 0;
+        size = std::log(*trial.ratio) * (is_less_worse ? -1 : 1);
     }
     const Kind otherwise = trial.verdict == Verdict::inconclusive ? Kind::unclear : Kind::no_worse;
     return {is_flagged && size > 0 ? Kind::worse : otherwise, size, std::log1p(trial.threshold.value_or(0)), id};
@@ -52,7 +56,10 @@ class Bisector {
     const std::string& hash(std::size_t commit) const { return range_.commits[commit].hash; }
     void choose_regressions();
     void search(const BisectTrial& regression);
+    bool is_accounted_for(const BisectTrial& regression);
     std::optional<std::size_t> trial_for(const BisectTrial& wanted, std::size_t suspects);
+    std::optional<std::size_t> measure(const BisectTrial& wanted, std::size_t suspects);
+    void note_finding(const Culprit& found, const SearchFinding& finding);
     void record(const BisectTrial& regression, const SearchFinding& finding);
     void explain(Culprit& culprit);
 
@@ -63,7 +70,7 @@ class Bisector {
     Bisection report_;
     Labels subjects_;
     std::vector<BisectTrial> regressions_;
-    std::set<std::size_t> used_; // trials that have answered a question
+    std::set<std::size_t> used_; // trials that have answered a question of this search
 };
 
 Bisection Bisector::run() {
@@ -79,11 +86,15 @@ Bisection Bisector::run() {
     report_.finished = state.outcome.has_value();
     report_.notes = state.notes;
     choose_regressions();
-    for (std::size_t i = 0; is_new && i < regressions_.size(); ++i) {
-        listener_.measured(state, regressions_[i], subjects_[state.bad], report_.commits);
+    for (std::size_t i = 0; is_new && i < state.trials.size(); ++i) {
+        if (regressions_.empty() || state.trials[i].verdict == Verdict::regressed) {
+            listener_.measured(state, state.trials[i], subjects_[state.bad], report_.commits);
+        }
     }
     for (const BisectTrial& regression : regressions_) {
-        search(regression);
+        if (!is_accounted_for(regression)) {
+            search(regression);
+        }
     }
     std::ranges::stable_sort(report_.culprits, {}, [&](const Culprit& culprit) {
         return std::ranges::find(range_.commits, culprit.commit, &CommitRange::Commit::hash);
@@ -100,27 +111,37 @@ Bisection Bisector::run() {
     return std::move(report_);
 }
 
-// The clearest first, as a benchmark's other metrics can then make do with the same runs.
+// The clearest first, as its culprits mostly account for the benchmark's other metrics.
 void Bisector::choose_regressions() {
     for (const BisectTrial& trial : report_.state.trials) {
-        if (trial.purpose != TrialPurpose::range) {
-            continue;
-        }
-        const bool is_regression =
-            trial.verdict == Verdict::regressed || (trial.verdict == Verdict::changed && request_.gate.fail_on_change);
-        if (is_regression && trial.metric == metrics::compile_time) {
-            report_.notes.push_back(note_on(trial.key, "not-bisected",
-                                            "a commit is built once, so its build's time cannot be confirmed",
-                                            trial.metric));
-        } else if (is_regression) {
+        if (trial.purpose == TrialPurpose::range && trial.verdict == Verdict::regressed) {
             regressions_.push_back(trial);
         }
     }
     std::ranges::stable_sort(regressions_, std::greater(), clarity_of);
 }
 
+// Whether what was found for another metric of the benchmark adds up to this change too, as far as noise lets us tell.
+bool Bisector::is_accounted_for(const BisectTrial& regression) {
+    const SearchAnswer whole = answer_of_trial(regression, regression, 0);
+    double left = whole.size, margin = half_width_of(regression);
+    for (const std::vector<Culprit>* findings : {&report_.culprits, &report_.creeps}) {
+        for (const Culprit& found : *findings) {
+            used_.clear();
+            const std::optional<std::size_t> id = found.key != regression.key ? std::nullopt
+                : trial_for({TrialPurpose::confirm, found.last_good, found.commit, found.key, regression.metric, regression.unit}, 1);
+            if (id) {
+                left -= answer_of_trial(report_.state.trials[*id], regression, *id).size;
+                margin = std::hypot(margin, half_width_of(report_.state.trials[*id]));
+            }
+        }
+    }
+    return left < whole.size / 2 && left <= whole.threshold + margin;
+}
+
 void Bisector::search(const BisectTrial& regression) {
-    const auto measure = [&](const SearchQuestion& question) -> std::optional<SearchAnswer> {
+    used_.clear();
+    const auto answer = [&](const SearchQuestion& question) -> std::optional<SearchAnswer> {
         BisectTrial wanted{question.threshold ? TrialPurpose::step : TrialPurpose::confirm,
                            hash(question.baseline),
                            hash(question.candidate),
@@ -133,7 +154,7 @@ void Bisector::search(const BisectTrial& regression) {
         const std::optional<std::size_t> id = trial_for(wanted, question.suspects);
         return id ? std::optional(answer_of_trial(report_.state.trials[*id], regression, *id)) : std::nullopt;
     };
-    const SearchResult result = search_commits(range_.graph, range_.start, range_.commits.size() - 1, measure);
+    const SearchResult result = search_commits(range_.graph, range_.start, range_.commits.size() - 1, answer);
     report_.finished = report_.finished && result.finished;
     for (const SearchFinding& finding : result.findings) {
         record(regression, finding);
@@ -160,29 +181,36 @@ std::optional<std::size_t> Bisector::trial_for(const BisectTrial& wanted, std::s
             return i;
         }
     }
-    if (must_stop()) {
-        return std::nullopt;
-    }
-    // Only those still to be searched: a resumed search must find the earlier ones as they were.
-    std::vector<std::string> other_metrics;
+    return must_stop() ? std::nullopt : measure(wanted, suspects);
+}
+
+std::optional<std::size_t> Bisector::measure(const BisectTrial& wanted, std::size_t suspects) {
+    // A confirmation also tells how much of the benchmark's later regressions it accounts for.
+    std::vector<BisectTrial> figures{wanted};
     bool is_later = false;
     for (const BisectTrial& regression : regressions_) {
-        if (regression.key == wanted.key && is_later && wanted.purpose != TrialPurpose::profile) {
-            other_metrics.push_back(regression.metric);
+        if (is_later && regression.key == wanted.key && wanted.purpose == TrialPurpose::confirm) {
+            figures.push_back({wanted.purpose, wanted.baseline, wanted.commit, wanted.key, regression.metric, regression.unit});
         }
         is_later = is_later || (regression.key == wanted.key && regression.metric == wanted.metric);
     }
+    const auto show = [&](Progress progress) {
+        if (!progress.title.empty()) {
+            progress.title = fmt::format("[{}] {}: {}", wanted.task(suspects), short_commit(wanted.commit), progress.title);
+        }
+        listener_.measuring.progress(progress);
+    };
+    std::vector<BisectTrial>& trials = report_.state.trials;
     Request request = request_;
     request.seed += trials.size();
-    const std::vector<BisectTrial> added =
-        measure_trial(std::move(request), wanted, other_metrics, listener_.measuring);
-    if (added.empty()) {
+    measure_trials(std::move(request), range_.top, figures, {show});
+    if (interrupted()) {
         return std::nullopt;
     }
     const std::size_t id = trials.size();
-    trials.insert(trials.end(), added.begin(), added.end());
+    trials.insert(trials.end(), figures.begin(), figures.end());
     used_.insert(id);
-    listener_.measured(report_.state, added.front(), subjects_[wanted.commit], suspects);
+    listener_.measured(report_.state, figures.front(), subjects_[wanted.commit], suspects);
     return id;
 }
 
@@ -203,21 +231,27 @@ void Bisector::record(const BisectTrial& regression, const SearchFinding& findin
     if (std::ranges::any_of(is_creep ? report_.creeps : report_.culprits, covers_it)) {
         return;
     }
-    const std::string stretch = short_commit(found.last_good) + ".." + short_commit(found.commit);
-    if (finding.kind == SearchFinding::Kind::step) {
-        report_.culprits.push_back(std::move(found));
-    } else if (is_creep) {
-        report_.notes.push_back(note_on(found.key, "creep",
-                                        fmt::format("it got worse gradually over the {} of {}, and none stands out",
-                                                    count_of(found.candidates.size(), "commit"), stretch),
-                                        found.metric));
-        report_.creeps.push_back(std::move(found));
-    } else {
-        report_.notes.push_back(note_on(found.key, "bisect-unconfirmed",
-                                        fmt::format("the search ended at {}, which could not be confirmed{}{}", stretch,
-                                                    trial.remark.empty() ? "" : ": ", trial.remark),
-                                        found.metric));
+    if (finding.kind != SearchFinding::Kind::step) {
+        note_finding(found, finding);
     }
+    if (finding.kind != SearchFinding::Kind::unconfirmed) {
+        (is_creep ? report_.creeps : report_.culprits).push_back(std::move(found));
+    }
+}
+
+void Bisector::note_finding(const Culprit& found, const SearchFinding& finding) {
+    const std::string stretch = short_commit(found.last_good) + ".." + short_commit(found.commit);
+    if (finding.kind == SearchFinding::Kind::creep) {
+        const std::string message = fmt::format("it got worse gradually over the {} of {}, and none stands out",
+                                                count_of(found.candidates.size(), "commit"), stretch);
+        return report_.notes.push_back(note_on(found.key, "creep", message, found.metric));
+    }
+    const std::string cause = finding.answer.kind == SearchAnswer::Kind::no_worse && found.remark.empty()
+                                  ? "it is within the threshold, which --threshold lowers"
+                                  : found.remark;
+    const std::string message = fmt::format("{} may hold the change{}, but could not be confirmed{}{}", stretch,
+                    found.ratio ? " (" + format_change(*found.ratio) + ")" : "", cause.empty() ? "" : ": ", cause);
+    report_.notes.push_back(note_on(found.key, "bisect-unconfirmed", message, found.metric));
 }
 
 void Bisector::explain(Culprit& culprit) {
@@ -225,6 +259,7 @@ void Bisector::explain(Culprit& culprit) {
         describe_metric(culprit.metric).unit == units::state) {
         return;
     }
+    used_.clear();
     const auto regression = std::ranges::find(regressions_, culprit.metric, &BisectTrial::metric);
     const std::optional<std::size_t> id = trial_for(
         {TrialPurpose::profile, culprit.last_good, culprit.commit, culprit.key, culprit.metric, regression->unit}, 1);
@@ -242,11 +277,15 @@ void Bisector::explain(Culprit& culprit) {
 
 } // namespace
 
-Bisection run_bisection(const Request& request, BisectState state, const BisectListener& listener,
-                        std::optional<Clock::time_point> deadline) {
+void check_bisectable(const Request& request) {
     if (request.part.shard.count > 1) {
         throw Error("each step of a bisection waits for the one before, so it does not go with --shard");
     }
+}
+
+Bisection run_bisection(const Request& request, BisectState state, const BisectListener& listener,
+                        std::optional<Clock::time_point> deadline) {
+    check_bisectable(request);
     const PlannedRequest planned(request);
     const std::string good = planned.snapshots.front().commit(), bad = planned.snapshots.back().commit();
     if (state.good != good || state.bad != bad) {

@@ -13,8 +13,12 @@ struct BisectListener {
         measured = [](const BisectState&, const BisectTrial&, const std::string&, std::size_t) {};
 };
 
+// Throws for a request that no search can follow.
+void check_bisectable(const Request& request);
+
 // Finds the commits between the request's two sources, both revisions, that made its benchmarks worse. `state` is
-// empty, or that of an unfinished search with the same request. No measurement begins after the deadline.
+// empty, or that of an unfinished search with the same request. No measurement begins after the deadline. The
+// request's `output` and `resume` apply to the first comparison, of BAD with GOOD.
 Bisection run_bisection(const Request& request, BisectState state = {}, const BisectListener& listener = {},
                         std::optional<Clock::time_point> deadline = {});
 

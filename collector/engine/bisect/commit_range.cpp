@@ -24,7 +24,7 @@ std::optional<std::string> floor_of_range(const Git& git, const std::string& sta
 
 } // namespace
 
-CommitRange::CommitRange(const Git& git, const std::string& good, const std::string& bad) {
+CommitRange::CommitRange(const Git& git, const std::string& good, const std::string& bad) : top(git.folder) {
     const std::string base = commit_named(git, good + "..." + bad);
     if (base == bad) {
         throw Error(good == bad ? fmt::format("GOOD and BAD are the same commit, {}", short_commit(bad))

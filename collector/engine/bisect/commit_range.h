@@ -14,6 +14,7 @@ struct CommitRange {
     // Both are whole hashes. Throws unless BAD has commits that GOOD lacks, and they share an ancestor.
     CommitRange(const Git& git, const std::string& good, const std::string& bad);
 
+    std::filesystem::path top;
     CommitGraph graph;
     std::vector<Commit> commits; // by their numbers in the graph; BAD is the last
     std::size_t start = 0;       // GOOD, or its merge base with BAD

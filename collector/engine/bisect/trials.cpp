@@ -1,6 +1,7 @@
 #include "collector/engine/bisect/trials.h"
 
 #include "analysis/derive/derive.h"
+#include "analysis/model/functions.h"
 #include "analysis/model/selection.h"
 #include "analysis/report/document/markup.h"
 #include "analysis/stats/summary.h"
@@ -23,12 +24,12 @@ SeriesKey without_variant(SeriesKey key) {
     return key;
 }
 
-Comparison compare_commits(Result& result, const Request& request) {
+// An older commit, or one benchmark alone, may lack a metric that the options name; so may what failed.
+Comparison compare_commits(Result& result, const Request& request, bool checks_names) {
     GateOptions gate = request.gate;
     gate.selection.clear();
     derive(result, request.options.events.definitions);
-    // What failed has no figures, so the metrics that the gate names may be unknown.
-    return measuring_failed(result) ? look_at_variants(result, gate, {}) : compare_variants(result, gate);
+    return checks_names && !measuring_failed(result) ? compare_variants(result, gate) : look_at_variants(result, gate, {});
 }
 
 // Why one side has no figures for a benchmark: its own failure, or else that of the program which holds it.
@@ -54,6 +55,7 @@ BisectTrial trial_of_row(BisectTrial trial, const ComparisonRow* row, const Resu
     if (row != nullptr && has_figure(row->baseline) && has_figure(row->candidate) &&
         (is_state || (of_baseline.empty() && of_candidate.empty()))) {
         trial.verdict = row->verdict;
+        trial.difference = row->difference;
         trial.ratio = row->ratio;
         trial.low = row->low;
         trial.high = row->high;
@@ -106,18 +108,43 @@ std::vector<ProfileChange> profile_changes(const Comparison& comparison, const s
 void narrow_to_trial(Request& request, const BisectTrial& wanted) {
     const std::string_view special = R"(\^$.|?*+()[]{})";
     if (wanted.unit != units::state || !request.suite.has_harness()) {
-        request.part.includes = {'^' + backslash_before(special, wanted.key.title()) + '$'};
+        request.part.includes = {'^' + backslash_before(special, program_key(wanted.key).title()) + '$'};
     } else if (request.suite.names_cases()) { // it may be a whole harness that fails
         request.part.includes = {'^' + backslash_before(special, wanted.key.benchmark) + "(/|$)"};
     }
     request.sources = {{wanted.baseline}, {wanted.commit}};
     request.output.clear();
+    request.resume = false;
     request.gate.gates = {wanted.metric};
     if (wanted.threshold) {
         request.gate.thresholds.push_back({.change = *wanted.threshold});
     }
-    if (wanted.purpose != BisectTrial::Purpose::profile) {
+    if (wanted.purpose != BisectTrial::Purpose::profile && !wanted.key.is_function() && wanted.metric != metrics::size) {
         request.options.profile = {};
+    }
+}
+
+// Why a commit cannot be checked out, as when a submodule's commit is lost; empty if it can.
+std::string checkout_failure(const std::filesystem::path& top, const std::string& commit) {
+    try {
+        const Snapshot snapshot(top, {commit});
+        return "";
+    } catch (const Error& error) {
+        return error.what();
+    }
+}
+
+// What an error says of one of the commits. Any other error ends the search.
+void blame_error_on_commit(const Error& error, const Request& request, const std::filesystem::path& top, BisectTrial& trial) {
+    const bool lacks_case = std::string_view(error.what()) == nothing_included_error(request.part.includes).what();
+    trial.unusable = BisectTrial::Unusable::candidate;
+    trial.remark = lacks_case ? "it lacks this benchmark" : checkout_failure(top, trial.commit);
+    if (trial.remark.empty()) {
+        trial.unusable = BisectTrial::Unusable::baseline;
+        trial.remark = checkout_failure(top, trial.baseline);
+    }
+    if (trial.remark.empty()) {
+        throw Error(fmt::format("at {}: {}", short_commit(trial.commit), error.what()), error.code());
     }
 }
 
@@ -125,7 +152,6 @@ void narrow_to_trial(Request& request, const BisectTrial& wanted) {
 
 void measure_range(Request request, BisectState& state, const Listener& listener) {
     request.sources = {{state.good}, {state.bad}};
-    request.options.profile = {};
     Measured measured = run_request(request, listener);
     if (interrupted()) {
         return;
@@ -133,7 +159,7 @@ void measure_range(Request request, BisectState& state, const Listener& listener
     if (!measured.unsaved.empty()) {
         throw Error(measured.unsaved);
     }
-    const Comparison comparison = compare_commits(measured.result, request);
+    const Comparison comparison = compare_commits(measured.result, request, true);
     state.outcome = comparison.outcome;
     state.notes = comparison.notes;
     for (const ComparisonRow& row : comparison.rows) {
@@ -156,34 +182,28 @@ void measure_range(Request request, BisectState& state, const Listener& listener
     }
 }
 
-std::vector<BisectTrial> measure_trial(Request request, const BisectTrial& wanted,
-                                       const std::vector<std::string>& other_metrics, const Listener& listener) {
-    narrow_to_trial(request, wanted);
-    Result result{.design = request.suite.design};
+void measure_trials(Request request, const std::filesystem::path& top, std::vector<BisectTrial>& figures, const Listener& listener) {
+    narrow_to_trial(request, figures.front());
+    Result result;
     try {
         result = run_request(request, listener).result;
-    } catch (const Error& error) { // a harness may lack the case in both commits
-        if (std::string_view(error.what()) != nothing_included_error(request.part.includes).what()) {
-            throw;
-        }
+    } catch (const Error& error) {
+        figures.resize(1);
+        return interrupted() ? void() : blame_error_on_commit(error, request, top, figures.front());
     }
     if (interrupted()) {
-        return {};
+        return;
     }
-    const Comparison comparison = result.series.empty() ? Comparison{} : compare_commits(result, request);
-    std::vector<BisectTrial> trials{trial_of_row(wanted, row_for_trial(comparison, wanted), result)};
-    trials.front().profile.functions = profile_changes(comparison, wanted.metric);
-    for (const std::string& metric : other_metrics) {
-        BisectTrial other = wanted;
-        other.metric = metric;
-        const ComparisonRow* row = row_for_trial(comparison, other);
-        other.unit = row != nullptr ? row->unit : result.info(metric).unit;
-        other = trial_of_row(other, row, result);
-        if (other.verdict != Verdict::inconclusive || other.unusable != BisectTrial::Unusable::neither) {
-            trials.push_back(std::move(other));
+    for (const BisectTrial& trial : figures) {
+        request.gate.gates.push_back(trial.metric);
+    }
+    const Comparison comparison = compare_commits(result, request, false);
+    for (BisectTrial& trial : figures) {
+        trial = trial_of_row(trial, row_for_trial(comparison, trial), result);
+        if (trial.purpose == BisectTrial::Purpose::profile) {
+            trial.profile.functions = profile_changes(comparison, trial.metric);
         }
     }
-    return trials;
 }
 
 } // namespace pmubench

@@ -9,9 +9,7 @@ namespace pmubench {
 // BAD against GOOD, with every benchmark: fills in the state.
 void measure_range(Request request, BisectState& state, const Listener& listener);
 
-// One benchmark between the two commits of `wanted`, until its metric is settled. The first trial is for that metric;
-// any more are for those of `other_metrics` that were settled along with it.
-std::vector<BisectTrial> measure_trial(Request request, const BisectTrial& wanted,
-                                       const std::vector<std::string>& other_metrics, const Listener& listener);
+// Fills in figures of one benchmark between two commits. The runs go on until the first of them is settled.
+void measure_trials(Request request, const std::filesystem::path& top, std::vector<BisectTrial>& figures, const Listener& listener);
 
 } // namespace pmubench
