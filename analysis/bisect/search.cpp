@@ -1,6 +1,7 @@
 #include "analysis/bisect/search.h"
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <set>
 #include <span>
@@ -52,6 +53,7 @@ class CommitSearch {
 
     SearchAnswer ask(const SearchQuestion& question);
     std::optional<std::size_t> next_to_try(CommitLine line, const Cut& cut) const;
+    std::optional<double> level_at(CommitLine line, std::size_t place, const Cut& cut, double size);
     Cut cut_at_half(CommitLine line, double size);
     void blame(CommitLine gap, const SearchAnswer& step);
     std::vector<std::size_t> search_branch(std::size_t mainline, std::size_t tip, const SearchAnswer& step);
@@ -61,7 +63,7 @@ class CommitSearch {
 
     const CommitGraph& graph_;
     const SearchMeasurer& measure_;
-    std::set<std::size_t> unusable_;
+    std::set<std::size_t> built_, unusable_;
 };
 
 SearchAnswer CommitSearch::ask(const SearchQuestion& question) {
@@ -69,7 +71,9 @@ SearchAnswer CommitSearch::ask(const SearchQuestion& question) {
     if (!answer) {
         throw SearchStopped();
     }
-    if (!answer->is_measured()) {
+    if (answer->is_measured()) {
+        built_.insert({question.baseline, question.candidate});
+    } else {
         unusable_.insert(answer->kind == SearchAnswer::Kind::baseline_unusable ? question.baseline
                                                                                : question.candidate);
     }
@@ -91,14 +95,21 @@ SearchAnswer CommitSearch::judge(CommitLine line, bool expect_worse) {
     return is_settled ? second : ask(question);
 }
 
-// The middle of the longest run of commits not known to be broken, since broken ones come in runs too.
+// Of the commits that are built already, the one nearest the middle. Else the middle of the longest run of those not
+// known to be broken, since broken ones come in runs too.
 std::optional<std::size_t> CommitSearch::next_to_try(CommitLine line, const Cut& cut) const {
-    std::vector<std::size_t> walls{cut.before};
-    for (std::size_t i = cut.before + 1; i <= cut.after; ++i) {
-        if (i == cut.after || unusable_.contains(line[i])) {
+    std::vector<std::size_t> walls{cut.before}, built;
+    for (std::size_t i = cut.before + 1; i < cut.after; ++i) {
+        if (unusable_.contains(line[i])) {
             walls.push_back(i);
+        } else if (built_.contains(line[i])) {
+            built.push_back(i);
         }
     }
+    if (!built.empty()) {
+        return std::ranges::min(built, {}, [&](std::size_t i) { return std::max(i - cut.before, cut.after - i); });
+    }
+    walls.push_back(cut.after);
     std::optional<std::size_t> best;
     for (std::size_t i = 1, widest = 1; i < walls.size(); ++i) {
         const bool is_edge = i == 1 || i + 1 == walls.size();
@@ -110,18 +121,39 @@ std::optional<std::size_t> CommitSearch::next_to_try(CommitLine line, const Cut&
     return best;
 }
 
+// How much worse than the line's start a commit is. A wrong turn costs builds, so where one step would put it at 0 or
+// at `size` and it seems to lie between, it is also set against the end, and at last measured with all care.
+std::optional<double> CommitSearch::level_at(CommitLine line, std::size_t place, const Cut& cut, double size) {
+    const std::size_t suspects = cut.after - cut.before;
+    const auto is_near_half = [&](double level, double share) { return std::abs(level - size / 2) < share * size; };
+    const SearchAnswer below = ask({line.front(), line[place], size / 2, suspects});
+    if (!below.is_measured()) {
+        return std::nullopt;
+    }
+    if (below.is_exact || !is_near_half(below.size, 0.3) || cut.level_after - cut.level_before < size * 0.6) {
+        return below.size;
+    }
+    const SearchAnswer above = ask({line[place], line.back(), size / 2, suspects});
+    const double level = above.is_measured() ? (below.size + size - above.size) / 2 : below.size;
+    if (!is_near_half(level, 0.2)) {
+        return level;
+    }
+    const SearchAnswer careful = ask({line.front(), line[place], std::nullopt, suspects});
+    return careful.is_measured() ? (level + 2 * careful.size) / 3 : level;
+}
+
 CommitSearch::Cut CommitSearch::cut_at_half(CommitLine line, double size) {
     Cut cut{0, line.size() - 1, 0, size};
     while (const std::optional<std::size_t> place = next_to_try(line, cut)) {
-        const SearchAnswer answer = ask({line.front(), line[*place], size / 2, cut.after - cut.before});
-        if (!answer.is_measured()) {
+        const std::optional<double> level = level_at(line, *place, cut, size);
+        if (!level) {
             unusable_.insert(line[*place]); // even if it was the start that failed this once
-        } else if (answer.size > size / 2) {
+        } else if (*level > size / 2) {
             cut.after = *place;
-            cut.level_after = answer.size;
+            cut.level_after = *level;
         } else {
             cut.before = *place;
-            cut.level_before = answer.size;
+            cut.level_before = *level;
         }
     }
     return cut;
@@ -160,10 +192,12 @@ void CommitSearch::explain(CommitLine line, const SearchAnswer& whole, int cuts_
 }
 
 // A stretch that is worse, with nothing in it that stands out, is one creep.
-void CommitSearch::settle_creep(CommitLine line, const SearchAnswer& whole, std::size_t first_finding, int worse_parts) {
+void CommitSearch::settle_creep(CommitLine line, const SearchAnswer& whole, std::size_t first_finding,
+                                int worse_parts) {
     const auto stands_out = [&](const SearchFinding& finding) {
         const bool is_small = finding.answer.is_measured() && finding.answer.size < whole.size / 3;
-        return finding.kind == SearchFinding::Kind::step || (finding.kind == SearchFinding::Kind::unconfirmed && !is_small);
+        return finding.kind == SearchFinding::Kind::step ||
+               (finding.kind == SearchFinding::Kind::unconfirmed && !is_small);
     };
     const bool is_all_in_one_part = worse_parts == 1 && size_found_since(first_finding) > whole.size * 3 / 4;
     if (is_all_in_one_part || std::ranges::any_of(std::span(findings).subspan(first_finding), stands_out)) {
@@ -210,8 +244,9 @@ std::vector<std::size_t> CommitSearch::search_branch(std::size_t mainline, std::
     if (answer.is_worse()) {
         explain(line, answer);
     }
-    const bool is_cleared = answer.is_worse() ? size_found_since(first_finding) > answer.size / 2
-                                              : answer.kind == SearchAnswer::Kind::no_worse && answer.size < step.size / 2;
+    const bool is_cleared = answer.is_worse()
+                                ? size_found_since(first_finding) > answer.size / 2
+                                : answer.kind == SearchAnswer::Kind::no_worse && answer.size < step.size / 2;
     return is_cleared ? graph_.range(line.front(), line.back()) : std::vector<std::size_t>{};
 }
 

@@ -19,8 +19,9 @@ struct SearchAnswer {
     enum class Kind : std::uint8_t { worse, no_worse, unclear, baseline_unusable, candidate_unusable };
     Kind kind = Kind::unclear;
     double size = 0;
-    double threshold = 0; // the smallest change that counts as a regression
-    std::size_t id = 0;   // the measurer's own
+    double threshold = 0;  // the smallest change that counts as a regression
+    std::size_t id = 0;    // the measurer's own
+    bool is_exact = false; // so that asking again tells nothing new
 
     bool is_worse() const { return kind == Kind::worse; }
     bool is_measured() const { return kind != Kind::baseline_unusable && kind != Kind::candidate_unusable; }

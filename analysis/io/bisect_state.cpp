@@ -59,7 +59,7 @@ void write_state_trial(JsonWriter& json, const BisectTrial& trial) {
     json.field("commit", trial.commit).field("benchmark", trial.key.benchmark).key("labels").object(trial.key.labels);
     json.field("metric", trial.metric).field("unit", trial.unit).field("unusable", side_name(trial.unusable));
     json.field("verdict", name_of(trial.verdict)).field("difference", trial.difference);
- json.field("ratio", trial.ratio).field("low", trial.low);
+    json.field("ratio", trial.ratio).field("low", trial.low);
     json.field("high", trial.high).field("threshold", trial.threshold).field("remark", trial.remark);
     write_state_changes(json.key("functions"), trial.profile.functions);
     write_state_changes(json.key("paths"), trial.profile.paths);
@@ -87,8 +87,11 @@ ProfileChange read_state_change(const JsonValue& object) {
 
 BisectTrial read_state_trial(const JsonValue& object) {
     BisectTrial trial;
-    const std::map<std::string_view, std::optional<double>*> numbers{
-        {"difference", &trial.difference}, {"ratio", &trial.ratio}, {"low", &trial.low}, {"high", &trial.high}, {"threshold", &trial.threshold}};
+    const std::map<std::string_view, std::optional<double>*> numbers{{"difference", &trial.difference},
+                                                                     {"ratio", &trial.ratio},
+                                                                     {"low", &trial.low},
+                                                                     {"high", &trial.high},
+                                                                     {"threshold", &trial.threshold}};
     object.for_each_field([&](std::string_view key, const JsonValue& value) {
         read_state_text(key, value,
                         {{"baseline", &trial.baseline},

@@ -55,7 +55,7 @@ void write_json_of(JsonWriter& json, const Bisection& bisection) {
         json.field("metric", trial.metric).field("unit", trial.unit).field("commit", trial.commit);
         json.field("subject", value_of(bisection.subjects, trial.commit)).field("baseline_commit", trial.baseline);
         json.field("purpose", trial.purpose_name()).field("difference", trial.difference);
- json.field("ratio", trial.ratio).field("low", trial.low);
+        json.field("ratio", trial.ratio).field("low", trial.low);
         json.field("high", trial.high).field("threshold", trial.threshold).field("verdict", trial.verdict_name());
         json.field("remark", unless_empty(trial.remark)).end();
     }

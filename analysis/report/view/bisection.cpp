@@ -42,9 +42,18 @@ Row culprit_row(const Culprit& culprit) {
             join(remarks, "; ")};
 }
 
+// A deep path is known by its start and its end.
+std::string culprit_path_text(std::vector<std::string> frames) {
+    constexpr std::ptrdiff_t last_shown = 5;
+    if (std::ssize(frames) > last_shown + 2) {
+        *frames.erase(frames.begin() + 1, frames.end() - last_shown - 1) = "...";
+    }
+    return join(frames, " > ");
+}
+
 Row profile_change_row(const ProfileChange& change) {
     const double difference = change.candidate - change.baseline;
-    return {{join(change.frames, " > "), quantity_cell(change.baseline, change.unit),
+    return {{culprit_path_text(change.frames), quantity_cell(change.baseline, change.unit),
              quantity_cell(change.candidate, change.unit),
              Cell(format_difference(difference, change.unit), Tone::plain, difference),
              Cell(std::string(name_of(change.verdict)), tone_of(change.verdict))}};
@@ -104,7 +113,9 @@ Cell bisection_verdict(const Bisection& bisection) {
         const Culprit& culprit = bisection.culprits.front();
         const std::size_t others = culprit.candidates.size() - 1;
         return {fmt::format("Regressed: the culprit is {} ({}){}", short_commit(culprit.commit), culprit.subject,
-                            others == 0 ? "" : ", or " + (others == 1 ? "the commit" : fmt::format("one of {}", others)) + " before it"),
+                            others == 0 ? ""
+                                        : ", or " + (others == 1 ? "the commit" : fmt::format("one of {}", others)) +
+                                              " before it"),
                 Tone::bad};
     }
     if (!commits.empty()) {

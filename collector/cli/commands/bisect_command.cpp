@@ -46,10 +46,11 @@ Request request_of_bisect(BisectSettings& settings, Invocation invocation) {
 }
 
 std::string trial_line(const BisectTrial& trial, const std::string& subject, std::size_t suspects) {
-    return printable(fmt::format("[{}] {} {}: {} {} {}{} against {}{}", trial.task(suspects), short_commit(trial.commit), subject,
-                                 trial.key.title(), trial.metric, trial.verdict_name(),
-                                 trial.ratio ? " (" + format_change(*trial.ratio) + ")" : "",
-short_commit(trial.baseline), trial.unusable == BisectTrial::Unusable::neither ? "" : ": " + trial.remark));
+    return printable(fmt::format("[{}] {} {}: {} {} {}{} against {}{}", trial.task(suspects),
+                                 short_commit(trial.commit), subject, trial.key.title(), trial.metric,
+                                 trial.verdict_name(), trial.ratio ? " (" + format_change(*trial.ratio) + ")" : "",
+                                 short_commit(trial.baseline),
+                                 trial.unusable == BisectTrial::Unusable::neither ? "" : ": " + trial.remark));
 }
 
 // An unfinished search goes on unless it is to restart. A finished one is taken up only by --resume.
@@ -101,7 +102,8 @@ Command bisect_command() {
     settings->shared.add_other_options(command.options);
     reword(command.options, "--resume", "Also take up a search that has finished, to report it again");
     reword(command.options, "-o,--output", "Save the full result of BAD against GOOD");
-    command.options.push_back(flag("--restart", "Start afresh, though the same search was left unfinished", settings->restart));
+    command.options.push_back(
+        flag("--restart", "Start afresh, though the same search was left unfinished", settings->restart));
     command.run = [settings](const Invocation& invocation) {
         const Request request = request_of_bisect(*settings, invocation);
         const OutputSettings& output = settings->shared.output;

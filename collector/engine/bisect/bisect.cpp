@@ -23,7 +23,8 @@ double half_width_of(const BisectTrial& trial) {
 
 // How many times its own uncertainty a change is.
 double clarity_of(const BisectTrial& trial) {
-    return trial.ratio > 0.0 && half_width_of(trial) > 0 ? std::abs(std::log(*trial.ratio)) / half_width_of(trial) : HUGE_VAL;
+    return trial.ratio > 0.0 && half_width_of(trial) > 0 ? std::abs(std::log(*trial.ratio)) / half_width_of(trial)
+                                                         : HUGE_VAL;
 }
 
 // `regression` is the trial of the whole range, which tells which way is worse.
@@ -40,7 +41,8 @@ SearchAnswer answer_of_trial(const BisectTrial& trial, const BisectTrial& regres
         size = std::log(*trial.ratio) * (is_less_worse ? -1 : 1);
     }
     const Kind otherwise = trial.verdict == Verdict::inconclusive ? Kind::unclear : Kind::no_worse;
-    return {is_flagged && size > 0 ? Kind::worse : otherwise, size, std::log1p(trial.threshold.value_or(0)), id};
+    return {is_flagged && size > 0 ? Kind::worse : otherwise, size, std::log1p(trial.threshold.value_or(0)), id,
+            !(half_width_of(trial) > 0)};
 }
 
 class Bisector {
@@ -128,8 +130,11 @@ bool Bisector::is_accounted_for(const BisectTrial& regression) {
     for (const std::vector<Culprit>* findings : {&report_.culprits, &report_.creeps}) {
         for (const Culprit& found : *findings) {
             used_.clear();
-            const std::optional<std::size_t> id = found.key != regression.key ? std::nullopt
-                : trial_for({TrialPurpose::confirm, found.last_good, found.commit, found.key, regression.metric, regression.unit}, 1);
+            const std::optional<std::size_t> id = found.key != regression.key
+                                                      ? std::nullopt
+                                                      : trial_for({TrialPurpose::confirm, found.last_good, found.commit,
+                                                                   found.key, regression.metric, regression.unit},
+                                                                  1);
             if (id) {
                 left -= answer_of_trial(report_.state.trials[*id], regression, *id).size;
                 margin = std::hypot(margin, half_width_of(report_.state.trials[*id]));
@@ -190,19 +195,24 @@ std::optional<std::size_t> Bisector::measure(const BisectTrial& wanted, std::siz
     bool is_later = false;
     for (const BisectTrial& regression : regressions_) {
         if (is_later && regression.key == wanted.key && wanted.purpose == TrialPurpose::confirm) {
-            figures.push_back({wanted.purpose, wanted.baseline, wanted.commit, wanted.key, regression.metric, regression.unit});
+            figures.push_back(
+                {wanted.purpose, wanted.baseline, wanted.commit, wanted.key, regression.metric, regression.unit});
         }
         is_later = is_later || (regression.key == wanted.key && regression.metric == wanted.metric);
     }
     const auto show = [&](Progress progress) {
         if (!progress.title.empty()) {
-            progress.title = fmt::format("[{}] {}: {}", wanted.task(suspects), short_commit(wanted.commit), progress.title);
+            progress.title =
+                fmt::format("[{}] {}: {}", wanted.task(suspects), short_commit(wanted.commit), progress.title);
         }
         listener_.measuring.progress(progress);
     };
     std::vector<BisectTrial>& trials = report_.state.trials;
     Request request = request_;
     request.seed += trials.size();
+    // A Slurm job works in a folder beside the output, where a resumed search finds it again.
+    request.resume = request.slurm && !request.output.empty();
+    request.output = request.resume ? fmt::format("{}.{}", request.output, trials.size()) : "";
     measure_trials(std::move(request), range_.top, figures, {show});
     if (interrupted()) {
         return std::nullopt;
@@ -249,7 +259,8 @@ void Bisector::note_finding(const Culprit& found, const SearchFinding& finding) 
     const std::string cause = finding.answer.kind == SearchAnswer::Kind::no_worse && found.remark.empty()
                                   ? "it is within the threshold, which --threshold lowers"
                                   : found.remark;
-    const std::string message = fmt::format("{} may hold the change{}, but could not be confirmed{}{}", stretch,
+    const std::string message =
+        fmt::format("{} may hold the change{}, but could not be confirmed{}{}", stretch,
                     found.ratio ? " (" + format_change(*found.ratio) + ")" : "", cause.empty() ? "" : ": ", cause);
     report_.notes.push_back(note_on(found.key, "bisect-unconfirmed", message, found.metric));
 }

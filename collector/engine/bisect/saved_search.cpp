@@ -37,7 +37,8 @@ SavedSearch::SavedSearch(Request request, Use use)
 
 BisectState SavedSearch::state() const {
     try {
-        return std::filesystem::exists(state_file_) ? parse_bisect_state(read_file(state_file_), state_file_) : BisectState{};
+        return std::filesystem::exists(state_file_) ? parse_bisect_state(read_file(state_file_), state_file_)
+                                                    : BisectState{};
     } catch (const Error& error) {
         throw Error(fmt::format("{}; --restart discards this search", error.what()));
     }

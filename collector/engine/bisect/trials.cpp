@@ -1,9 +1,8 @@
 #include "collector/engine/bisect/trials.h"
 
+#include "analysis/base/text.h"
 #include "analysis/derive/derive.h"
 #include "analysis/model/functions.h"
-#include "analysis/model/selection.h"
-#include "analysis/report/document/markup.h"
 #include "analysis/stats/summary.h"
 #include "analysis/verdict/compare.h"
 #include "analysis/verdict/outcome.h"
@@ -29,7 +28,8 @@ Comparison compare_commits(Result& result, const Request& request, bool checks_n
     GateOptions gate = request.gate;
     gate.selection.clear();
     derive(result, request.options.events.definitions);
-    return checks_names && !measuring_failed(result) ? compare_variants(result, gate) : look_at_variants(result, gate, {});
+    return checks_names && !measuring_failed(result) ? compare_variants(result, gate)
+                                                     : look_at_variants(result, gate, {});
 }
 
 // Why one side has no figures for a benchmark: its own failure, or else that of the program which holds it.
@@ -61,7 +61,7 @@ BisectTrial trial_of_row(BisectTrial trial, const ComparisonRow* row, const Resu
         trial.high = row->high;
         trial.threshold = row->threshold;
         trial.remark = is_state ? of_candidate : row->remark;
-    } else if (is_state && row == nullptr && !result.series.empty() && !measuring_failed(result)) {
+    } else if (is_state && row == nullptr && !measuring_failed(result)) {
         trial.verdict = Verdict::unchanged; // a harness that works has only the states of its cases
     } else if (trial.metric == metrics::exec_status && row != nullptr && row->verdict == Verdict::regressed) {
         trial.verdict = row->verdict;
@@ -106,20 +106,19 @@ std::vector<ProfileChange> profile_changes(const Comparison& comparison, const s
 }
 
 void narrow_to_trial(Request& request, const BisectTrial& wanted) {
-    const std::string_view special = R"(\^$.|?*+()[]{})";
-    if (wanted.unit != units::state || !request.suite.has_harness()) {
-        request.part.includes = {'^' + backslash_before(special, program_key(wanted.key).title()) + '$'};
-    } else if (request.suite.names_cases()) { // it may be a whole harness that fails
-        request.part.includes = {'^' + backslash_before(special, wanted.key.benchmark) + "(/|$)"};
-    }
+    request.part.includes.clear();
+    request.part.choice = {{valid_utf8(program_key(wanted.key).title())}, false};
     request.sources = {{wanted.baseline}, {wanted.commit}};
-    request.output.clear();
-    request.resume = false;
     request.gate.gates = {wanted.metric};
+    // Only a confirmation is worth relinking for: it is what names a commit, and what mends a wrong step.
+    if (wanted.purpose != BisectTrial::Purpose::confirm) {
+        request.layouts = 1;
+    }
     if (wanted.threshold) {
         request.gate.thresholds.push_back({.change = *wanted.threshold});
     }
-    if (wanted.purpose != BisectTrial::Purpose::profile && !wanted.key.is_function() && wanted.metric != metrics::size) {
+    if (wanted.purpose != BisectTrial::Purpose::profile && !wanted.key.is_function() &&
+        wanted.metric != metrics::size) {
         request.options.profile = {};
     }
 }
@@ -135,10 +134,9 @@ std::string checkout_failure(const std::filesystem::path& top, const std::string
 }
 
 // What an error says of one of the commits. Any other error ends the search.
-void blame_error_on_commit(const Error& error, const Request& request, const std::filesystem::path& top, BisectTrial& trial) {
-    const bool lacks_case = std::string_view(error.what()) == nothing_included_error(request.part.includes).what();
+void blame_error_on_commit(const Error& error, const std::filesystem::path& top, BisectTrial& trial) {
     trial.unusable = BisectTrial::Unusable::candidate;
-    trial.remark = lacks_case ? "it lacks this benchmark" : checkout_failure(top, trial.commit);
+    trial.remark = checkout_failure(top, trial.commit);
     if (trial.remark.empty()) {
         trial.unusable = BisectTrial::Unusable::baseline;
         trial.remark = checkout_failure(top, trial.baseline);
@@ -182,17 +180,21 @@ void measure_range(Request request, BisectState& state, const Listener& listener
     }
 }
 
-void measure_trials(Request request, const std::filesystem::path& top, std::vector<BisectTrial>& figures, const Listener& listener) {
+void measure_trials(Request request, const std::filesystem::path& top, std::vector<BisectTrial>& figures,
+                    const Listener& listener) {
     narrow_to_trial(request, figures.front());
     Result result;
     try {
         result = run_request(request, listener).result;
     } catch (const Error& error) {
         figures.resize(1);
-        return interrupted() ? void() : blame_error_on_commit(error, request, top, figures.front());
+        return interrupted() ? void() : blame_error_on_commit(error, top, figures.front());
     }
     if (interrupted()) {
         return;
+    }
+    if (std::error_code absent; !request.output.empty()) {
+        std::filesystem::remove(request.output, absent);
     }
     for (const BisectTrial& trial : figures) {
         request.gate.gates.push_back(trial.metric);

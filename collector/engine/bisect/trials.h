@@ -10,6 +10,7 @@ namespace pmubench {
 void measure_range(Request request, BisectState& state, const Listener& listener);
 
 // Fills in figures of one benchmark between two commits. The runs go on until the first of them is settled.
-void measure_trials(Request request, const std::filesystem::path& top, std::vector<BisectTrial>& figures, const Listener& listener);
+void measure_trials(Request request, const std::filesystem::path& top, std::vector<BisectTrial>& figures,
+                    const Listener& listener);
 
 } // namespace pmubench

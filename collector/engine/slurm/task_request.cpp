@@ -26,7 +26,7 @@ std::vector<std::string> read_task_texts(const JsonValue& list) {
 }
 
 void write_task_request(JsonWriter& json, const Request& request) {
-    json.begin_object().field("seed", request.seed);
+    json.begin_object().field("seed", request.seed).field("layouts", request.layouts);
     json.field("profile", static_cast<unsigned>(request.options.profile.detail));
     write_task_texts(json, "includes", request.part.includes);
     write_task_texts(json, "gates", request.gate.gates);
@@ -42,6 +42,8 @@ void write_task_request(JsonWriter& json, const Request& request) {
 void read_task_field(Request& request, std::string_view key, const JsonValue& value) {
     if (key == "seed") {
         request.seed = value.whole_number();
+    } else if (key == "layouts" && !value.is_null()) {
+        request.layouts = value.whole_number();
     } else if (key == "profile") {
         request.options.profile.detail = static_cast<ProfileDetail>(value.whole_number());
         if (request.options.profile.detail == ProfileDetail::none) {

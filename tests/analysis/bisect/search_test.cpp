@@ -52,11 +52,14 @@ struct KnownHistory {
         }
         const double limit = question.threshold.value_or(threshold);
         double size = level_of(question.candidate) - level_of(question.baseline) + error();
+        if (question.threshold) { // only a confirmation averages over link orders
+            size += luck[question.candidate] - luck[question.baseline];
+        }
         if (uniform() < blunders) {
             size = size > limit ? 0 : 2 * limit;
         }
         const Kind kind = uniform() < doubts ? Kind::unclear : size > limit ? Kind::worse : Kind::no_worse;
-        return {kind, size, limit};
+        return {kind, size, limit, 0, noise == 0};
     }
 
     SearchResult search() {
@@ -64,7 +67,7 @@ struct KnownHistory {
     }
 
     CommitGraph graph;
-    std::map<std::size_t, double> effects;
+    std::map<std::size_t, double> effects, luck;
     std::set<std::size_t> broken, built;
     double noise = 0;    // the standard deviation of an answer
     double blunders = 0; // the share of answers that are plain wrong
@@ -159,6 +162,23 @@ TEST(CommitSearch, RecoversFromNoiseAndWrongAnswers) {
     EXPECT_GE(exact, tries * 97 / 100);
     EXPECT_LE(accused, tries / 100);
     EXPECT_LE(creeps, tries / 100);
+}
+
+TEST(CommitSearch, SeldomBuildsMoreForLuckyBuilds) {
+    constexpr std::size_t tries = 500;
+    std::size_t within_ten_builds = 0;
+    for (std::uint64_t seed = 0; seed < tries; ++seed) {
+        KnownHistory history(64, seed);
+        const std::size_t culprit = history.draw(1, 64);
+        history.effects[culprit] = 0.08;
+        history.noise = 0.006;
+        for (std::size_t commit = 0; commit <= 64; ++commit) {
+            history.luck[commit] = 3 * history.error(); // enough to mislead one step in sixteen
+        }
+        EXPECT_EQ(commits_found(history.search()), CommitNumbers{culprit}) << seed;
+        within_ten_builds += history.built.size() <= 10 ? 1 : 0;
+    }
+    EXPECT_GE(within_ten_builds, tries * 95 / 100);
 }
 
 TEST(CommitSearch, BlamesNobodyWhenNothingCanBeConfirmed) {
@@ -269,17 +289,18 @@ TEST(CommitSearch, AsksTheSameAgainWhereverItWasStopped) {
     SearchResult result{.finished = false};
     for (std::size_t known = 0; !result.finished; ++known) {
         std::size_t asked = 0;
-        result = search_commits(history.graph, 0, history.last(), [&](const SearchQuestion& question) -> std::optional<SearchAnswer> {
-            if (asked > known) {
-                return std::nullopt;
-            }
-            if (asked == known) {
-                log.emplace_back(question, history.answer(question));
-            }
-            EXPECT_EQ(question.baseline, log[asked].first.baseline);
-            EXPECT_EQ(question.candidate, log[asked].first.candidate);
-            return log[asked++].second;
-        });
+        result = search_commits(history.graph, 0, history.last(),
+                                [&](const SearchQuestion& question) -> std::optional<SearchAnswer> {
+                                    if (asked > known) {
+                                        return std::nullopt;
+                                    }
+                                    if (asked == known) {
+                                        log.emplace_back(question, history.answer(question));
+                                    }
+                                    EXPECT_EQ(question.baseline, log[asked].first.baseline);
+                                    EXPECT_EQ(question.candidate, log[asked].first.candidate);
+                                    return log[asked++].second;
+                                });
     }
     EXPECT_EQ(commits_found(result), (CommitNumbers{15, 45}));
 }

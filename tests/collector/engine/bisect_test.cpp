@@ -48,7 +48,9 @@ class Bisect : public RepositoryTest {
     static std::string command(const std::string& options) {
         return "pmubench bisect good HEAD --suite suite.toml -r 2 --warmup 0 " + options;
     }
-    Finished bisect(const std::string& options = "--gate cost") const { return shell(command("--format json " + options)); }
+    Finished bisect(const std::string& options = "--gate cost") const {
+        return shell(command("--format json " + options));
+    }
     // The signal comes in the middle of that run, counting all runs so far.
     Finished bisect_until(const std::string& signal, int run) const {
         box.write("signal", signal);
@@ -93,7 +95,9 @@ TEST_F(Bisect, NamesTheCommitAndLeavesTheRepositoryAlone) {
         const Finished again = shell(command("--gate cost --gate rate --resume --format " + format));
         EXPECT_EQ(again.status, 1) << again.err;
         EXPECT_TRUE(contains(again.out, commit_of("slow").substr(0, 7)));
-        EXPECT_TRUE(contains(again.out, format == "csv" ? ",regressed,true," : format == "junit" ? "failures=\"1\"" : "+25"));
+        EXPECT_TRUE(contains(again.out, format == "csv"     ? ",regressed,true,"
+                                        : format == "junit" ? "failures=\"1\""
+                                                            : "+25"));
     }
     EXPECT_EQ(runs_of('a'), 4U * 7);
 }
@@ -101,12 +105,12 @@ TEST_F(Bisect, NamesTheCommitAndLeavesTheRepositoryAlone) {
 TEST_F(Bisect, KeepsTheNamesOfItsFields) {
     make_history("add a 25 slow");
     const std::set<std::string> fields = json_fields(bisect().out);
-    for (const std::string name : {"commit", "subject", "author", "baseline_commit", "candidates", "benchmark", "labels",
-                                   "metric", "ratio", "low", "high", "remark", "functions", "paths"}) {
+    for (const std::string name : {"commit", "subject", "author", "baseline_commit", "candidates", "benchmark",
+                                   "labels", "metric", "ratio", "low", "high", "remark", "functions", "paths"}) {
         EXPECT_TRUE(fields.contains("culprits[]." + name)) << name;
     }
-    for (const std::string name : {"commit", "subject", "baseline_commit", "purpose", "benchmark", "labels", "metric", "unit",
-                                   "difference", "ratio", "low", "high", "threshold", "verdict", "remark"}) {
+    for (const std::string name : {"commit", "subject", "baseline_commit", "purpose", "benchmark", "labels", "metric",
+                                   "unit", "difference", "ratio", "low", "high", "threshold", "verdict", "remark"}) {
         EXPECT_TRUE(fields.contains("rows[]." + name)) << name;
     }
 }
@@ -192,15 +196,14 @@ TEST_F(Bisect, GoesOnAfterAnInterruptOrAKill) {
 
 TEST_F(Bisect, RefusesWhatItCannotDo) {
     make_history("idle 1");
-    for (const auto& [arguments, reason] : std::vector<std::pair<std::string, std::string>>{
-             {"good", "two revisions"},
-             {"good good", "the same commit"},
-             {"HEAD good", "older commit first"},
-             {"good nowhere", "nowhere"},
-             {"good HEAD --slurm", "srun"},
-             {"good HEAD --shard 1/2", "--shard"},
-             {"good HEAD --resume --restart", "either"},
-             {"good HEAD --gate cots", "cost"}}) {
+    for (const auto& [arguments, reason] :
+         std::vector<std::pair<std::string, std::string>>{{"good", "two revisions"},
+                                                          {"good good", "the same commit"},
+                                                          {"HEAD good", "older commit first"},
+                                                          {"good nowhere", "nowhere"},
+                                                          {"good HEAD --shard 1/2", "--shard"},
+                                                          {"good HEAD --resume --restart", "either"},
+                                                          {"good HEAD --gate cots", "cost"}}) {
         const Finished done = shell("pmubench bisect --suite suite.toml " + arguments);
         EXPECT_EQ(done.status, 2) << arguments;
         EXPECT_TRUE(contains(done.err, reason));
@@ -222,6 +225,49 @@ TEST_F(Bisect, ExplainsACulpritByItsProfile) {
     const Json largest = done.json()["culprits"].at(0)["functions"].at(0);
     EXPECT_EQ(largest["frames"].at(0).text(), "growing");
     EXPECT_GT(largest["difference"].number(), 900);
+}
+
+TEST_F(Bisect, FollowsOneCaseOfAHarness) {
+    box.write("repo/cases.cpp", R"(
+        #include <benchmark/benchmark.h>
+        #include <fstream>
+        void slept(benchmark::State& state) {
+            double seconds = 0;
+            std::ifstream(std::to_string(state.range(0)) + ".time") >> seconds;
+            for (auto _ : state) state.SetIterationTime(seconds);
+            std::ofstream(std::getenv("BOX") + std::string("/runs"), std::ios::app) << state.range(0);
+        }
+        BENCHMARK(slept)->Arg(1)->Arg(2)->UseManualTime()->Iterations(1);
+        BENCHMARK_MAIN();)");
+    make_history("c++ cases.cpp -o ../cases -lbenchmark; echo 1 | tee 1.time > 2.time; commit cases; git tag -f good;"
+                 "idle 1; echo 2 > 2.time; commit slow; idle 1");
+    const Finished done = shell("pmubench bisect good HEAD -r 2 --warmup 0 --gate wall-time --format json "
+                                "--harness google-benchmark -- $BOX/cases");
+    ASSERT_EQ(culprits_of(done), Subjects{"slow"});
+    EXPECT_TRUE(done.json()["culprits"].at(0)["benchmark"].text().starts_with("slept/2"));
+    EXPECT_DOUBLE_EQ(done.json()["culprits"].at(0)["ratio"].number(), 2);
+    EXPECT_GT(runs_of('2'), 4 * runs_of('1'));
+}
+
+TEST_F(Bisect, FollowsSimulatedInstructions) {
+    if (!is_installed("valgrind")) {
+        GTEST_SKIP() << "needs valgrind";
+    }
+    make_history("pages 9000; commit slow; idle 1");
+    EXPECT_EQ(culprits_of(shell("pmubench bisect good HEAD --simulate --format json --build make -- ./app")),
+              Subjects{"slow"});
+}
+
+TEST_F(Bisect, RunsEachComparisonAsASlurmJob) {
+    make_history("add b 25 slow; idle 1");
+    const Finished done =
+        shell("'" + source_path("scripts/with-slurm") + "' " + command("--gate cost --format json --slurm"));
+    if (done.status == 77) {
+        GTEST_SKIP() << done.err;
+    }
+    EXPECT_EQ(culprits_of(done), Subjects{"slow"});
+    EXPECT_EQ(runs_of('a'), 4U);
+    EXPECT_EQ(succeed("git status --porcelain --ignored"), "");
 }
 
 TEST(BisectStateText, ReadsBackAndRefusesWhatItDoesNotKnow) {
