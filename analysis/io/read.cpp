@@ -23,10 +23,20 @@ constexpr std::size_t foreign_text_limit = std::size_t{16} << 20;
 constexpr std::size_t foreign_line_limit = 250'000;
 
 const std::vector<InputFormat>& foreign_formats() {
-    static const std::vector<InputFormat> formats = {table_format(),     linaro_format(),           vtune_format(),
-                                                     llvm_log_format(),  dynamorio_format(),        perf_text_format(),
-                                                     perf_json_format(), perf_csv_format(),         go_format(),
-                                                     hyperfine_format(), google_benchmark_format(), lit_format()};
+    static const std::vector<InputFormat> formats = {table_format(),
+                                                     linaro_format(),
+                                                     vtune_format(),
+                                                     llvm_log_format(),
+                                                     dynamorio_format(),
+                                                     perf_text_format(),
+                                                     perf_json_format(),
+                                                     perf_csv_format(),
+                                                     go_format(),
+                                                     hyperfine_format(),
+                                                     google_benchmark_format(),
+                                                     lit_format(),
+                                                     perf_script_format(),
+                                                     folded_format()};
     return formats;
 }
 

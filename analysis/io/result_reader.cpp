@@ -5,6 +5,7 @@
 #include "analysis/io/import/checks.h"
 #include "analysis/io/result_file.h"
 #include "analysis/io/result_names.h"
+#include "analysis/io/stored_stacks.h"
 #include "analysis/model/functions.h"
 #include "analysis/model/metric_traits.h"
 
@@ -359,6 +360,8 @@ Series stored_series(const JsonValue& object, ColumnReader& columns) {
             append_whole_numbers(value, series.order);
         } else if (key == "layouts") {
             append_whole_numbers(value, series.layouts);
+        } else if (key == "stacks") {
+            series.profile.stacks = read_stored_stacks(value);
         } else if (key == "failures") {
             value.for_each_element([&](const JsonValue& item) { series.failures.push_back(stored_failure(item)); });
         } else if (key == "columns") {

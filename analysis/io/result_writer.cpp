@@ -3,6 +3,7 @@
 #include "analysis/base/timestamp.h"
 #include "analysis/io/result_file.h"
 #include "analysis/io/result_names.h"
+#include "analysis/io/stored_stacks.h"
 #include "analysis/model/functions.h"
 #include "analysis/model/metric_traits.h"
 
@@ -129,7 +130,11 @@ class ResultWriter {
         for (const Column& column : series.columns) {
             write(column);
         }
-        json_.end().end();
+        json_.end();
+        if (!series.profile.stacks.empty()) {
+            write_stored_stacks(json_.key("stacks"), series.profile.stacks);
+        }
+        json_.end();
     }
 
     void write(const Column& column) {

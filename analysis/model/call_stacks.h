@@ -43,7 +43,7 @@ struct StackColumn {
 // The call stacks of a series, as a tree. `CallStacksBuilder` makes one.
 struct CallStacks {
     std::vector<Frame> frames;
-    std::vector<CallNode> nodes;
+    std::vector<CallNode> nodes;      // depth-first
     std::vector<StackColumn> columns; // the one that matters most comes first
 
     bool empty() const { return columns.empty(); }

@@ -85,7 +85,7 @@ SeriesKey program_key(SeriesKey key) {
 
 FlatSeries::FlatSeries(const Result& result) {
     for (const Series& series : result.series) {
-        if (!series.is_only_profile()) {
+        if (!series.is_only_profile() || !series.profile.stacks.empty()) {
             emplace_back(series);
         }
         for (const ProfiledFunction& function : series.profile.functions) {
@@ -117,6 +117,7 @@ void nest_functions(Result& result) {
             add_flat_function(program.profile, std::move(flat));
         } else if (is_new || program.is_only_profile()) {
             std::swap(flat.profile, program.profile);
+            std::swap(flat.profile.stacks, program.profile.stacks);
             program = std::move(flat);
         } else {
             result.series.push_back(std::move(flat)); // listed twice, which is for a merge to settle

@@ -13,13 +13,14 @@ struct ReportFormatName {
     Format format;
     std::string_view name, extension;
 };
-constexpr std::array<ReportFormatName, 7> report_formats{{{Format::text, "text", ".txt"},
+constexpr std::array<ReportFormatName, 8> report_formats{{{Format::text, "text", ".txt"},
                                                           {Format::json, "json", ".json"},
                                                           {Format::csv, "csv", ".csv"},
                                                           {Format::markdown, "markdown", ".md"},
                                                           {Format::latex, "latex", ".tex"},
                                                           {Format::html, "html", ".html"},
-                                                          {Format::junit, "junit", ".xml"}}};
+                                                          {Format::junit, "junit", ".xml"},
+                                                          {Format::folded, "folded", ".folded"}}};
 
 std::vector<std::string> known_formats(std::string_view ReportFormatName::*part) {
     std::vector<std::string> known;
@@ -65,6 +66,7 @@ void write_report(std::ostream& out, const Report& report, Format format, const 
     case Format::csv:
         return options.per_run && summary != nullptr ? write_runs_csv(out, **summary) : write_csv(out, report);
     case Format::junit: return write_junit(out, report);
+    case Format::folded: return write_folded(out, report);
     case Format::text:
         return print_text(out, document_of(report, options), {options.details, options.colour, options.columns});
     case Format::markdown: return print_markdown(out, document_of(report, options));

@@ -2,6 +2,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/model/method.h"
+#include "analysis/stats/pool_stacks.h"
 #include "analysis/stats/shards.h"
 #include "analysis/stats/statistics.h"
 
@@ -256,7 +257,8 @@ Result merge(std::vector<Result> parts) {
     drop_formulas_of_measured(parts);
     Result merged{.context = parts.front().context, .notes = keep_machines_apart(parts)};
     std::map<SeriesKey, std::size_t> places;
-    std::vector<const Context*> origins; // of each merged series
+    std::map<std::size_t, std::vector<CallStacks>> stacks; // by merged series; pooled at once, in linear time
+    std::vector<const Context*> origins;                   // of each merged series
     std::set<std::tuple<std::string, std::string, std::string, std::string, Labels>> noted;
     for (Result& part : parts) {
         fill_in_context(merged.context, part.context);
@@ -278,9 +280,15 @@ Result merge(std::vector<Result> parts) {
             } else {
                 pool_series(merged.series[place->second], std::move(series));
             }
+            if (!profile.stacks.empty()) {
+                stacks[place->second].push_back(std::move(profile.stacks));
+            }
             pool_profile(merged.series[place->second].profile, std::move(profile));
         }
         std::ranges::move(part.listing, back_inserter(merged.listing));
+    }
+    for (auto& [place, of_series] : stacks) {
+        merged.series[place].profile.stacks = pool_stacks(std::move(of_series));
     }
     join_shards(parts, merged);
     return merged;

@@ -1,5 +1,6 @@
 #include "analysis/stats/summary.h"
 
+#include "analysis/model/inclusive.h"
 #include "analysis/model/selection.h"
 
 #include <algorithm>
@@ -16,6 +17,23 @@ SummaryRow summary_row(const Result& result, const Series& series, const Column&
         row.statistics = {.n = row.statistics.n, .missing = row.statistics.missing};
     }
     return row;
+}
+
+void add_inclusive_costs(Summary& summary) {
+    std::map<SeriesKey, InclusiveCosts> by_program;
+    for (const Series& series : summary.result->series) {
+        if (!series.profile.stacks.empty()) {
+            by_program.try_emplace(series.key, series.profile.stacks);
+        }
+    }
+    for (SummaryRow& row : summary.rows) {
+        const SeriesKey& key = row.series->key;
+        const auto costs =
+            by_program.empty() || !key.is_function() ? by_program.end() : by_program.find(program_key(key));
+        if (costs != by_program.end()) {
+            row.inclusive = costs->second.of(key, row.column->metric, row.statistics.mean);
+        }
+    }
 }
 
 } // namespace
@@ -74,6 +92,7 @@ Summary summarize(const Result& result, const std::vector<std::string>& selectio
             summary.notes.push_back(std::move(note));
         }
     }
+    add_inclusive_costs(summary);
     return summary;
 }
 

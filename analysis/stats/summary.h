@@ -15,7 +15,8 @@ struct SummaryRow {
     std::string unit;
     bool share = false; // a part of a whole, which people read as a percentage
     Statistics statistics;
-    std::optional<State> state; // in place of figures, for `exec-status` and `compile-status`
+    std::optional<State> state;      // in place of figures, for `exec-status` and `compile-status`
+    std::optional<double> inclusive; // the mean of a function, with all that it calls; only where there are stacks
 };
 
 // Points into the result, which must outlive it.

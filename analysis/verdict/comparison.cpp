@@ -30,4 +30,18 @@ ExitCode exit_code(Outcome outcome, const GateOptions& options) {
     return ExitCode::passed;
 }
 
+std::optional<double> ComparedPath::ratio_at(double change) const {
+    return baseline > 0 ? std::optional(std::max(1 + change / baseline, 0.0)) : std::nullopt;
+}
+
+std::string ComparedPath::brief() const {
+    constexpr std::size_t callers = 2;
+    constexpr std::size_t callees = 3;
+    std::string text;
+    for (std::size_t at = focus - std::min(focus, callers); at < std::min(frames.size(), focus + callees + 1); ++at) {
+        text += (text.empty() ? "" : " > ") + frames[at];
+    }
+    return text;
+}
+
 } // namespace pmubench

@@ -20,6 +20,7 @@ struct ComparisonSide {
     const Column* column = nullptr; // for charts of each run; null when the side has none
     std::optional<double> value, stddev;
     std::optional<State> state;
+    std::optional<double> inclusive; // of a function, with all that it calls; only where there are stacks
 };
 
 struct ComparisonRow {
@@ -38,10 +39,33 @@ struct ComparisonRow {
     bool doubted = false;             // inconclusive as its figures cannot be trusted, which more runs would not cure
     bool skipped = false;             // a change that is not flagged, for the reason in the remark
     std::optional<bool> code_changed; // for a function whose hash is known on both sides
+    std::optional<int> depth;         // of a loop
     Basis basis = Basis::separate;
     Verdict verdict = Verdict::inconclusive;
     std::string remark; // why this verdict, or what would settle it
 };
+
+// A call path at which the costs of the two sides part. Its figures include all that the path calls.
+struct ComparedPath {
+    SeriesKey key; // of the program
+    std::string metric, unit;
+    std::vector<std::string> frames;                    // the outermost first
+    double baseline = 0, candidate = 0, difference = 0; // means of a run
+    double difference_low = 0, difference_high = 0;
+    double share = 0; // the difference, as a part of the baseline's whole cost
+    Better better = Better::lower;
+    Basis basis = Basis::separate;
+    Verdict verdict = Verdict::inconclusive;
+    std::size_t focus = 0; // the frame to look at: those after it only carry the change on
+    bool own = false;      // the figures are of the last function itself, with only the smallest of its calls
+
+    // What such a difference is as a ratio; nothing for a path that the baseline lacks.
+    std::optional<double> ratio_at(double change) const;
+    // The frames around the focus, for a line of text: "main > load > lookup > memcmp".
+    std::string brief() const;
+};
+
+struct ComparedStacks; // analysis/verdict/compared_stacks.h
 
 // Points into the results that were compared, which must outlive it.
 struct Comparison {
@@ -54,8 +78,10 @@ struct Comparison {
     std::map<std::string, double> geomean;
     std::vector<Note> notes;
     Outcome outcome = Outcome::passed;
-    std::optional<std::vector<Culprit>> culprits;     // only where they were looked for; oldest first
-    std::vector<std::shared_ptr<const Result>> owned; // what rows point into, where it had to be worked out
+    std::optional<std::vector<Culprit>> culprits;              // only where they were looked for; oldest first
+    std::vector<std::shared_ptr<const Result>> owned;          // what rows point into, where it had to be worked out
+    std::vector<ComparedPath> paths;                           // metric by metric, the largest difference first
+    std::vector<std::shared_ptr<const ComparedStacks>> stacks; // for each series and metric that has them
 };
 
 // How much a benchmark or one of its functions is known to vary: the title of a column, and a fraction.

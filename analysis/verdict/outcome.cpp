@@ -1,6 +1,7 @@
 #include "analysis/verdict/outcome.h"
 
 #include "analysis/model/selection.h"
+#include "analysis/verdict/compared_stacks.h"
 
 #include <algorithm>
 #include <cmath>
@@ -155,6 +156,8 @@ void conclude(Comparison& comparison, const GateOptions& options, bool needs_evi
         return !is_selected(options.selection, row.metric) && outcome_of(row) == Outcome::passed &&
                row.candidate.state != State::fail;
     });
+    std::erase_if(comparison.paths, [&](const auto& path) { return !is_selected(options.selection, path.metric); });
+    std::erase_if(comparison.stacks, [&](const auto& each) { return !is_selected(options.selection, each->metric); });
 }
 
 } // namespace pmubench

@@ -1,6 +1,7 @@
 #include "analysis/verdict/rows.h"
 
 #include "analysis/derive/derive.h"
+#include "analysis/verdict/call_paths.h"
 #include "analysis/verdict/function_rule.h"
 #include "analysis/verdict/judged_side.h"
 #include "analysis/verdict/link_luck.h"
@@ -280,9 +281,13 @@ void judge_pairs(Comparison& comparison, const std::vector<SeriesPair>& pairs, J
     }
     judging.look.comparisons = std::max(judging.look.comparisons, gated);
     comparison.rows.reserve(rows);
+    InclusiveRows inclusive;
     for (const SeriesPair& pair : pairs) {
+        const std::size_t first = comparison.rows.size();
         add_rows_of_pair(comparison, pair, judging);
+        inclusive.complete(std::span(comparison.rows).subspan(first), pair);
     }
+    compare_call_paths(comparison, pairs, judging);
     note_excused_times(comparison, judging.policy);
     note_assumed_directions(comparison, judging.policy);
     std::ranges::move(judging.policy.notes(), back_inserter(comparison.notes));

@@ -28,5 +28,7 @@ InputFormat go_format();
 InputFormat hyperfine_format();
 InputFormat google_benchmark_format();
 InputFormat lit_format();
+InputFormat perf_script_format();
+InputFormat folded_format();
 
 } // namespace pmubench

@@ -90,4 +90,4 @@ function enhance(table) {
   showCount(rows.length);
 }
 
-document.addEventListener("DOMContentLoaded", () => document.querySelectorAll("table").forEach(enhance));
+document.addEventListener("DOMContentLoaded", () => document.querySelectorAll("table:not(.ordered)").forEach(enhance));

@@ -14,12 +14,17 @@ namespace {
 // A table whose rows begin with their identity and end with the codes of the notes that concern them.
 class TidyCsv {
   public:
-    TidyCsv(std::ostream& out, const std::vector<Note>& notes, std::initializer_list<std::string_view> titles)
+    TidyCsv(std::ostream& out, const std::vector<Note>& notes, std::initializer_list<std::string_view> titles,
+            const std::vector<std::string_view>& optional_titles = {})
         : csv_(out) {
         for (const Note& note : notes) {
             codes_[{note.benchmark, note.metric}].emplace(note.code.text());
         }
-        csv_.titles({"benchmark", "labels", "metric", "unit"}).titles(titles).titles({"notes"}).end_row();
+        csv_.titles({"benchmark", "labels", "metric", "unit"}).titles(titles);
+        for (const std::string_view title : optional_titles) {
+            csv_.titles({title});
+        }
+        csv_.titles({"notes"}).end_row();
     }
 
     CsvWriter& begin_row(const SeriesKey& key, std::string_view metric, std::string_view unit) {
@@ -31,6 +36,7 @@ class TidyCsv {
         return csv_ << key.benchmark << join(pairs, ";") << metric << unit;
     }
 
+    CsvWriter& cells() { return csv_; }
     void end_row() { (csv_ << notes_of_row_).end_row(); }
 
   private:
@@ -56,14 +62,19 @@ std::string_view reason_or_blank(Missing missing) {
 }
 
 void write_csv_of(std::ostream& out, const Summary& summary) {
+    const bool has_stacks = has_inclusive_costs(summary);
     TidyCsv table(out, summary.notes,
-                  {"n", "mean", "stddev", "median", "min", "max", "low", "high", "multiplex", "missing", "state"});
+                  {"n", "mean", "stddev", "median", "min", "max", "low", "high", "multiplex", "missing", "state"},
+                  has_stacks ? std::vector<std::string_view>{"inclusive"} : std::vector<std::string_view>{});
     for (const SummaryRow& row : summary.rows) {
         const Statistics& figures = row.statistics;
         table.begin_row(row.series->key, row.column->metric, row.unit)
             << figures.n << figures.mean << figures.stddev << figures.median << figures.min << figures.max
             << figures.low << figures.high << figures.multiplex << reason_or_blank(figures.missing)
             << (row.state ? name_of(*row.state) : "");
+        if (has_stacks) {
+            table.cells() << row.inclusive;
+        }
         table.end_row();
     }
 }
@@ -72,21 +83,55 @@ CsvWriter& operator<<(CsvWriter& csv, const ComparisonSide& side) {
     return side.state ? csv << name_of(*side.state) : csv << side.value;
 }
 
+void begin_comparison_row(TidyCsv& table, const ComparisonRow& row) {
+    table.begin_row(*row.key, row.metric, row.unit)
+        << row.baseline << row.candidate << row.baseline.stddev << row.candidate.stddev << row.difference << row.ratio
+        << row.net_ratio << row.low << row.high << row.confidence << row.n << row.multiplex
+        << reason_or_blank(row.missing) << row.threshold << row.gated << name_of(row.better) << name_of(row.basis)
+        << name_of(row.verdict) << row.code_changed << row.remark;
+}
+
+// A path is a row of its last function, which the column `path` tells from that function's own.
+ComparisonRow row_of_path(const ComparedPath& path) {
+    ComparisonRow row{.key = std::make_shared<SeriesKey>(path.key), .metric = path.metric, .unit = path.unit};
+    row.key->labels[labels::function] = path.frames.back();
+    row.baseline.value = path.baseline;
+    row.candidate.value = path.candidate;
+    row.difference = path.difference;
+    row.ratio = path.ratio_at(path.difference);
+    row.low = path.ratio_at(path.difference_low);
+    row.high = path.ratio_at(path.difference_high);
+    row.basis = path.basis;
+    row.better = path.better;
+    row.verdict = path.verdict;
+    return row;
+}
+
 void write_csv_of(std::ostream& out, const Comparison& comparison) {
+    std::vector<std::string_view> of_stacks;
+    if (has_inclusive_costs(comparison) || !comparison.paths.empty()) {
+        of_stacks = {"baseline_inclusive", "candidate_inclusive", "path"};
+    }
     TidyCsv table(out, comparison.notes, {"baseline",         "candidate",  "baseline_stddev",
                                           "candidate_stddev", "difference", "ratio",
                                           "net_ratio",        "low",        "high",
                                           "confidence",       "n",          "multiplex",
                                           "missing",          "threshold",  "gated",
                                           "better",           "basis",      "verdict",
-                                          "code_changed",     "remark"});
-    for (const ComparisonRow& row : comparison.rows) {
-        table.begin_row(*row.key, row.metric, row.unit)
-            << row.baseline << row.candidate << row.baseline.stddev << row.candidate.stddev << row.difference
-            << row.ratio << row.net_ratio << row.low << row.high << row.confidence << row.n << row.multiplex
-            << reason_or_blank(row.missing) << row.threshold << row.gated << name_of(row.better) << name_of(row.basis)
-            << name_of(row.verdict) << row.code_changed << row.remark;
+                                          "code_changed",     "remark"},
+                  of_stacks);
+    const auto write_row = [&](const ComparisonRow& row, const std::string& path) {
+        begin_comparison_row(table, row);
+        if (!of_stacks.empty()) {
+            table.cells() << row.baseline.inclusive << row.candidate.inclusive << path;
+        }
         table.end_row();
+    };
+    for (const ComparisonRow& row : comparison.rows) {
+        write_row(row, "");
+    }
+    for (const ComparedPath& path : comparison.paths) {
+        write_row(row_of_path(path), join(path.frames, ";"));
     }
 }
 

@@ -23,6 +23,7 @@ void write_report_context(JsonWriter& json, const Context& context) {
 }
 
 void write_json_of(JsonWriter& json, const Summary& summary) {
+    const bool has_stacks = has_inclusive_costs(summary);
     begin_json_report(json, "summary");
     write_report_context(json, summary.result->context);
     json.key("rows").begin_array();
@@ -33,6 +34,9 @@ void write_json_of(JsonWriter& json, const Summary& summary) {
         json.field("median", figures.median).field("min", figures.min).field("max", figures.max);
         json.field("low", figures.low).field("high", figures.high).field("multiplex", figures.multiplex);
         json.field("missing", reason_or_null(figures.missing));
+        if (has_stacks && row.series->key.is_function()) {
+            json.field("inclusive", row.inclusive);
+        }
         json.field("state", row.state ? std::optional(name_of(*row.state)) : std::nullopt).end();
     }
     json.end();
@@ -47,7 +51,26 @@ void write_json_side(JsonWriter& json, std::string_view name, const ComparisonSi
     }
 }
 
+void write_json_paths(JsonWriter& json, const std::vector<ComparedPath>& paths) {
+    json.key("paths").begin_array();
+    for (const ComparedPath& path : paths) {
+        begin_json_row(json, path.key, path.metric, path.unit);
+        json.key("frames").begin_array();
+        for (const std::string& frame : path.frames) {
+            json.value(frame);
+        }
+        json.end().field("focus", path.frames.at(path.focus)).field("own", path.own);
+        json.field("baseline", path.baseline).field("candidate", path.candidate).field("difference", path.difference);
+        json.field("difference_low", path.difference_low).field("difference_high", path.difference_high);
+        json.field("ratio", path.ratio_at(path.difference)).field("low", path.ratio_at(path.difference_low));
+        json.field("high", path.ratio_at(path.difference_high)).field("share", path.share);
+        json.field("verdict", name_of(path.verdict)).end();
+    }
+    json.end();
+}
+
 void write_json_of(JsonWriter& json, const Comparison& comparison) {
+    const bool has_stacks = has_inclusive_costs(comparison);
     begin_json_report(json, "comparison");
     json.field("verdict", name_of(comparison.outcome)).key("geomean").object(comparison.geomean);
     json.field("overhead", comparison.overhead).field("baseline_name", unless_empty(comparison.baseline_name));
@@ -63,6 +86,10 @@ void write_json_of(JsonWriter& json, const Comparison& comparison) {
         begin_json_row(json, *row.key, row.metric, row.unit);
         write_json_side(json, "baseline", row.baseline);
         write_json_side(json, "candidate", row.candidate);
+        if (has_stacks && row.key->is_function()) {
+            json.field("baseline_inclusive", row.baseline.inclusive)
+                .field("candidate_inclusive", row.candidate.inclusive);
+        }
         json.field("baseline_stddev", row.baseline.stddev).field("candidate_stddev", row.candidate.stddev);
         json.field("difference", row.difference).field("ratio", row.ratio).field("net_ratio", row.net_ratio);
         json.field("low", row.low).field("high", row.high).field("confidence", row.confidence);
@@ -73,6 +100,9 @@ void write_json_of(JsonWriter& json, const Comparison& comparison) {
         json.field("code_changed", row.code_changed).field("remark", unless_empty(row.remark)).end();
     }
     json.end();
+    if (has_stacks || !comparison.stacks.empty()) {
+        write_json_paths(json, comparison.paths);
+    }
     end_json_report(json, comparison.notes);
 }
 

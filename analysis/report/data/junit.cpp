@@ -95,6 +95,11 @@ JunitCase verdict_case(Outcome outcome) {
 }
 
 void write_junit_of(std::ostream& out, const Comparison& comparison) {
+    std::map<SeriesKey, std::string> paths_of;
+    for (const ComparedPath& path : comparison.paths) {
+        paths_of[path.key] += fmt::format("call path {}: {} {}, {}\n", path.brief(), path.metric, name_of(path.verdict),
+                                          format_difference(path.difference, path.unit));
+    }
     const auto is_case = [](const ComparisonRow& row) { return row.gated || row.candidate.state == State::fail; };
     std::map<std::string_view, std::size_t> endings;
     for (const ComparisonRow& row : comparison.rows) {
@@ -109,7 +114,11 @@ void write_junit_of(std::ostream& out, const Comparison& comparison) {
     }
     for (const ComparisonRow& row : comparison.rows) {
         if (is_case(row)) {
-            write_junit_case(out, case_of(row));
+            JunitCase test = case_of(row);
+            if (const auto paths = paths_of.find(*row.key); paths != paths_of.end() && test.ending == junit::failure) {
+                test.figures += paths->second;
+            }
+            write_junit_case(out, test);
         }
     }
     write_junit_tail(out, comparison.notes);

@@ -75,9 +75,23 @@ struct CurveChart {
     std::vector<Mark> marks;
 };
 
+// Call stacks, each box as wide as its cost and under its caller.
+struct FlameChart {
+    struct Box {
+        std::uint32_t parent = 0, name = 0;
+        double value = 0, baseline = 0; // with all that it calls; a baseline only where differential
+        Tone tone = Tone::plain;
+    };
+    std::string unit;
+    bool differential = false;
+    std::vector<std::string> names;
+    std::vector<Box> boxes;         // depth-first; the first is the whole, and its own parent
+    std::size_t graphs_of_page = 1; // which share the room
+};
+
 struct Chart {
     std::string title;
-    std::variant<IntervalChart, RunsChart, StackChart, BarChart, CurveChart> plot;
+    std::variant<IntervalChart, RunsChart, StackChart, BarChart, CurveChart, FlameChart> plot;
 };
 
 } // namespace pmubench

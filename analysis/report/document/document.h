@@ -54,6 +54,7 @@ struct Table {
     bool grouped = false;    // rows with the same first cell stand together
     std::size_t brief = all; // how many rows a short report shows
     bool split = false;      // on paper, each group is a table of its own
+    bool ordered = false;    // the order of the rows has a meaning, so they cannot be sorted or filtered
 
     static Table of(std::vector<Heading> headings, std::vector<Row> rows);
     std::size_t shown(bool details) const { return details || size < brief ? size : brief; }

@@ -55,7 +55,7 @@ void print_html_row(std::ostream& out, const Table& table, const Table::Content&
 
 void print_html_rows(std::ostream& out, const Table& table, const Table::Content& content, const ShortNames& names,
                      std::size_t first, std::size_t end) {
-    out << "<table>\n<thead><tr>";
+    out << (table.ordered ? "<table class=\"ordered\">" : "<table>") << "\n<thead><tr>";
     for (const std::size_t column : content.columns) {
         const Heading& heading = table.headings[column];
         out << "<th scope=\"col\"" << class_attribute({column_class(heading), heading.extra ? "x" : ""}) << '>'
@@ -71,7 +71,7 @@ void print_html_rows(std::ostream& out, const Table& table, const Table::Content
 void print_html_table(std::ostream& out, const Table& table) {
     const Table::Content content = table.survey(0, table.size);
     const ShortNames names(table, content, widest_html_name);
-    const std::size_t first_page = std::min(table.shown(false), html_page_rows);
+    const std::size_t first_page = table.ordered ? table.size : std::min(table.shown(false), html_page_rows);
     out << R"(<div class="scroll">)";
     print_html_rows(out, table, content, names, 0, first_page);
     if (first_page < table.size) {
@@ -80,6 +80,11 @@ void print_html_table(std::ostream& out, const Table& table) {
         out << "</noscript>";
     }
     out << "</div>\n";
+}
+
+bool has_flame_graph(const Section& section) {
+    return std::ranges::any_of(section.charts,
+                               [](const Chart& chart) { return std::holds_alternative<FlameChart>(chart.plot); });
 }
 
 void print_html_section(std::ostream& out, const Section& section, std::size_t& charts) {
@@ -91,6 +96,11 @@ void print_html_section(std::ostream& out, const Section& section, std::size_t& 
     } else {
         out << "<section class=\"card\">" << (section.title.empty() ? "" : title) << '\n';
     }
+    // A flame graph is tall, and its height changes as it is zoomed.
+    const bool table_leads = section.table.size > 0 && has_flame_graph(section);
+    if (table_leads) {
+        print_html_table(out, section.table);
+    }
     if (!section.charts.empty()) {
         out << "<div class=\"charts\">\n";
         for (const Chart& chart : section.charts) {
@@ -98,7 +108,7 @@ void print_html_section(std::ostream& out, const Section& section, std::size_t& 
         }
         out << "</div>\n";
     }
-    if (section.table.size > 0) {
+    if (section.table.size > 0 && !table_leads) {
         print_html_table(out, section.table);
     }
     out << (section.caption.empty() ? "" : "<p class=\"caption\">" + escape_markup(section.caption) + "</p>\n")
@@ -171,6 +181,7 @@ std::string svg_percent(double place) {
 }
 
 void print_html(std::ostream& out, const Document& document) {
+    const bool has_flames = std::ranges::any_of(document.sections, has_flame_graph);
     out << R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -179,8 +190,8 @@ void print_html(std::ostream& out, const Document& document) {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>)"
         << escape_markup(elide(printable(document.title), 100)) << " · pmubench</title>\n<style>\n"
-        << html_asset("report.css") << "</style>\n<script>\n"
-        << html_asset("report.js") << "</script>\n</head>\n<body>\n"
+        << html_asset("report.css") << (has_flames ? html_asset("flame.css") : "") << "</style>\n<script>\n"
+        << html_asset("report.js") << (has_flames ? html_asset("flame.js") : "") << "</script>\n</head>\n<body>\n"
         << html_asset("shapes.svg");
     print_html_header(out, document);
     out << "<main>\n";

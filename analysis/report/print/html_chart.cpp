@@ -198,13 +198,15 @@ void print_plot(std::ostream& out, const BarChart& chart) {
 } // namespace
 
 void print_html_chart(std::ostream& out, const Chart& chart, std::size_t number) {
-    static constexpr std::array<std::string_view, 5> kinds{"intervals", "runs", "stacks", "bars", "curves"};
+    static constexpr std::array<std::string_view, 6> kinds{"intervals", "runs", "stacks", "bars", "curves", "flame"};
     out << "<figure class=\"" << kinds.at(chart.plot.index()) << "\"><figcaption>" << html_name(chart.title)
         << "</figcaption>\n";
     std::visit(
         [&]<class Plot>(const Plot& plot) {
             if constexpr (std::is_same_v<Plot, CurveChart>) {
                 print_html_curves(out, plot, number);
+            } else if constexpr (std::is_same_v<Plot, FlameChart>) {
+                print_html_flame(out, plot);
             } else {
                 print_plot(out, plot);
             }

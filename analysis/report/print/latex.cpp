@@ -63,6 +63,8 @@ std::string latex_for(const Glyph& glyph) {
                                                                {U'σ', "$\\sigma$"},
                                                                {U'–', "\\textendash{}"},
                                                                {U'—', "\\textemdash{}"},
+                                                               {U'\u00a0', "~"},
+                                                               {U'└', "$\\hookrightarrow$"},
                                                                {U'…', "\\dots{}"}};
     if (const auto found = commands.find(glyph.code); found != commands.end()) {
         return std::string(found->second);

@@ -1,6 +1,7 @@
 #include "analysis/base/text.h"
 #include "analysis/model/source_traits.h"
 #include "analysis/report/document/numbers.h"
+#include "analysis/report/view/call_trees.h"
 #include "analysis/report/view/comparison_parts.h"
 #include "analysis/report/view/culprits.h"
 #include "analysis/report/view/parts.h"
@@ -177,6 +178,7 @@ Document view_of(const Comparison& comparison, const ReportOptions& options) {
     if (comparison.culprits) {
         add_culprit_sections(document, *comparison.culprits);
     }
+    add_call_tree_sections(document, comparison, options.details);
     add_function_sections(document, comparison, programs);
     add_comparison_charts(document, programs);
     if (!small) {

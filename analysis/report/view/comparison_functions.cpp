@@ -84,6 +84,8 @@ Section function_section(FunctionChanges changes, bool overhead, bool name_progr
                               format_difference(difference, row.unit), difference,
                               overhead || row.verdict == Verdict::inconclusive ? Tone::plain : tone_of(row.verdict)});
     }
+    const bool has_stacks =
+        std::ranges::any_of(rows, [](const auto* row) { return row->candidate.inclusive.has_value(); });
     Section section;
     const std::string metric = rows.front()->metric;
     section.title = (total != 0 ? "Functions behind the change in " : "Functions by their change in ") + metric +
@@ -92,7 +94,8 @@ Section function_section(FunctionChanges changes, bool overhead, bool name_progr
             return row->code_changed == false &&
                    (row->verdict == Verdict::regressed || row->verdict == Verdict::improved);
         })) {
-        section.caption = "same: the function's code is unchanged, so look at its callers, its data or its placement.";
+        section.caption = "same: the function's code is unchanged, so look at its callers, its data or its placement. ";
+        section.caption += has_stacks ? "The call paths show its callers." : "--profile stack shows its callers.";
     }
     section.charts.push_back({"Difference in " + metric, std::move(bars)});
     section.table =

@@ -55,6 +55,8 @@ Row profile_row(SeriesRows function, const std::vector<ProfileMetric>& ranked) {
         row.cells.push_back(found != nullptr ? mean_cell(*found) : Cell());
         row.cells.push_back(spread_cell(figures.mean, figures.stddev));
         row.cells.push_back(multiplex_cell(figures.multiplex));
+        const double inclusive = found != nullptr ? found->inclusive.value_or(0) / metric.total : 0;
+        row.cells.push_back(inclusive > 0 ? Cell(format_percent(inclusive), Tone::plain, inclusive) : Cell());
     }
     const SummaryRow* ipc = find_row(function, "ipc");
     row.cells.push_back(ipc != nullptr ? mean_cell(*ipc) : Cell());
@@ -84,7 +86,8 @@ Section profile_section(const ProgramRows& program, bool name_program) {
         headings.insert(headings.end(), {{"share", Heading::Kind::figure},
                                          {metric.name, Heading::Kind::figure},
                                          {"", Heading::Kind::spread},
-                                         {"counted", Heading::Kind::figure}});
+                                         {"counted", Heading::Kind::figure},
+                                         {"inclusive", Heading::Kind::figure}});
     }
     headings.push_back({"ipc", Heading::Kind::figure});
     Section section{name_program ? "Top functions of " + program.key.title() : "Top functions",

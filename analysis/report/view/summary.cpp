@@ -1,5 +1,6 @@
 #include "analysis/base/text.h"
 #include "analysis/report/document/numbers.h"
+#include "analysis/report/view/call_trees.h"
 #include "analysis/report/view/parts.h"
 #include "analysis/report/view/summary_programs.h"
 #include "analysis/report/view/views.h"
@@ -252,6 +253,7 @@ Document view_of(const Summary& summary, const ReportOptions& options) {
         document.sections.back().title = many ? "Every benchmark and metric" : "";
         document.sections.back().detail = many;
     }
+    add_call_tree_sections(document, summary);
     add_profile_sections(document, programs);
     add_summary_charts(document, programs);
     document.notes =

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <unistd.h>
 
 namespace pmubench::test {
 
@@ -180,6 +181,31 @@ testing::AssertionResult fits_terminal(const std::string& text) {
         }
     }
     return testing::AssertionSuccess();
+}
+
+std::string title_in_chromium(std::string html, const std::string& script) {
+    const Sandbox sandbox;
+    html.insert(html.rfind("</body>"), "<script>addEventListener('load', () => {" + script + "})</script>");
+    std::vector<std::string> command{"chromium",
+                                     "--headless",
+                                     "--disable-gpu",
+                                     "--disable-quic",
+                                     "--no-first-run",
+                                     "--disable-background-networking",
+                                     "--disable-component-update",
+                                     "--disable-sync",
+                                     "--user-data-dir=" + sandbox.path("profile"),
+                                     "--dump-dom",
+                                     "file://" + sandbox.write("report.html", html)};
+    if (geteuid() == 0) {
+        command.emplace_back("--no-sandbox");
+    }
+    const Finished browser = sandbox.run(command);
+    const std::size_t start = browser.out.find("<title>");
+    if (start == std::string::npos) {
+        return browser.err;
+    }
+    return browser.out.substr(start + 7, browser.out.find("</title>") - start - 7);
 }
 
 } // namespace pmubench::test

@@ -39,4 +39,7 @@ std::size_t count_parts(std::string_view text, std::string_view part);
 testing::AssertionResult in_order(const std::string& text, const std::vector<std::string>& parts);
 testing::AssertionResult fits_terminal(const std::string& text);
 
+// Loads the page, runs the script in it, and returns the page's title, where the script puts what it saw.
+std::string title_in_chromium(std::string html, const std::string& script);
+
 } // namespace pmubench::test

@@ -145,6 +145,19 @@ std::string as_vtune(const WrittenSide& side) {
            });
 }
 
+std::string as_folded(const WrittenSide& side) {
+    return every_run(side, "", [](const std::string& name, const WrittenRun& run) {
+        return fmt::format("main;{} {:.0f}\n", name, run.milliseconds * 100);
+    });
+}
+
+std::string as_perf_script(const WrittenSide& side) {
+    return every_run(side, "", [](const std::string& name, const WrittenRun& run) {
+        return fmt::format("app 7 1.5: {:.0f} cpu-clock:\n\t{:16x} {}+0x1 (/app)\n\n", run.milliseconds * 1e6, 4096,
+                           name);
+    });
+}
+
 std::string as_linaro(const WrittenSide& baseline, const WrittenSide& candidate) {
     std::string text = "benchmark,symbol,rel_sample,status_x,status_y,sample_x,sample_y\n";
     for (std::size_t i = 0; i < baseline.benchmarks.size(); ++i) {
@@ -175,6 +188,12 @@ WrittenFormat written_format(const std::string& name) {
         {.name = "perf-json", .write = as_perf_json, .many_benchmarks = false},
         {.name = "dynamorio", .write = as_dynamorio, .many_runs = false},
         {.name = "vtune", .write = as_vtune, .many_benchmarks = false, .many_runs = false, .failures = false},
+        {.name = "folded", .write = as_folded, .many_benchmarks = false, .many_runs = false, .failures = false},
+        {.name = "perf-script",
+         .write = as_perf_script,
+         .many_benchmarks = false,
+         .many_runs = false,
+         .failures = false},
         {.name = "linaro", .many_runs = false, .write_both = as_linaro}};
     return formats.at(std::ranges::find(formats, name, &WrittenFormat::name) - formats.begin());
 }

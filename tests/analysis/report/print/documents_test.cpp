@@ -3,38 +3,7 @@
 #include "analysis/verdict/compare.h"
 #include "tests/analysis/report/reports.h"
 
-#include <unistd.h>
-
 namespace pmubench::test {
-namespace {
-
-// Loads the page, runs the script in it, and returns the page's title, where the script puts what it saw.
-std::string title_in_chromium(std::string html, const std::string& script) {
-    const Sandbox sandbox;
-    html.insert(html.rfind("</body>"), "<script>addEventListener('load', () => {" + script + "})</script>");
-    std::vector<std::string> command{"chromium",
-                                     "--headless",
-                                     "--disable-gpu",
-                                     "--disable-quic",
-                                     "--no-first-run",
-                                     "--disable-background-networking",
-                                     "--disable-component-update",
-                                     "--disable-sync",
-                                     "--user-data-dir=" + sandbox.path("profile"),
-                                     "--dump-dom",
-                                     "file://" + sandbox.write("report.html", html)};
-    if (geteuid() == 0) {
-        command.emplace_back("--no-sandbox");
-    }
-    const Finished browser = sandbox.run(command);
-    const std::size_t start = browser.out.find("<title>");
-    if (start == std::string::npos) {
-        return browser.err;
-    }
-    return browser.out.substr(start + 7, browser.out.find("</title>") - start - 7);
-}
-
-} // namespace
 
 TEST(MarkdownReport, LeadsWithTheVerdictAndFoldsTheRest) {
     const std::string text = render_comparison(many_benchmarks(4), many_benchmarks(4, 2, 4), Format::markdown);
