@@ -27,6 +27,7 @@ find_library(PFM_LIBRARY pfm REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED) # each shared library slows the start
 find_package(zydis 4 REQUIRED) # not linked: a profile loads it
+pkg_check_modules(CAPSTONE REQUIRED capstone) # nor this, which finds loops on arm64
 # The chart library that `history site` writes out. It is text, so a cross build takes this machine's.
 find_file(DYGRAPHS_SCRIPT dygraph.min.js PATHS /usr/share/javascript/dygraphs NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 find_file(DYGRAPHS_LICENCE copyright PATHS /usr/share/doc/libjs-dygraphs NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)

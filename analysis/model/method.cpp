@@ -6,6 +6,9 @@ std::string measuring_method(const Context& context, const Series& series) {
     if (const auto own = series.details.find(method_detail); own != series.details.end()) {
         return own->second;
     }
+    if (value_of(context.details, simulator_detail) == profiling_simulator) {
+        return "simulate-profile";
+    }
     return context.details.contains(simulator_detail) ? "simulate"
            : context.details.contains(regions_detail) ? "regions"
                                                       : "";
@@ -19,6 +22,10 @@ std::optional<MethodDifference> method_difference(const Context& first, const Co
         if (const bool in_first = first.details.contains(detail); in_first != second.details.contains(detail)) {
             return MethodDifference{option, in_first};
         }
+    }
+    const bool first_profiles = value_of(first.details, simulator_detail) == profiling_simulator;
+    if (first_profiles != (value_of(second.details, simulator_detail) == profiling_simulator)) {
+        return MethodDifference{"--simulate --profile", first_profiles};
     }
     return std::nullopt;
 }

@@ -21,6 +21,7 @@ struct SweptSeries {
     SeriesKey key;
     std::map<double, const Series*> at;
     std::optional<Site> site; // of a function
+    std::optional<int> depth; // of a loop
     double peak = 0;
 };
 
@@ -78,7 +79,8 @@ void add_to_sweep(SweptBenchmark& benchmark, const SeriesKey& curve, const Serie
     }
     for (const ProfiledFunction& function : series.profile.functions) {
         const SeriesKey key = function_key(curve, function.site);
-        benchmark.functions.emplace(key, SweptSeries{key, {}, function.site}).first->second.at[size] = &function.runs;
+        benchmark.functions.emplace(key, SweptSeries{key, {}, function.site, function.depth}).first->second.at[size] =
+            &function.runs;
     }
 }
 
@@ -133,6 +135,7 @@ const Column* swept_column(const SweptSeries& swept, double size, const std::str
 
 ScalingRow scaling_row(const SweptSeries& swept, const std::set<double>& sizes, const std::string& metric) {
     ScalingRow row{swept.key, metric};
+    row.depth = swept.depth;
     PowerFit fit;
     for (const double size : sizes) {
         ScalingPoint& point = row.points.emplace_back(ScalingPoint{size});

@@ -14,7 +14,8 @@ struct ScalingRow {
     std::string metric, unit;
     std::vector<ScalingPoint> points; // ascending
     std::optional<double> exponent;
-    bool share = false; // a part of a whole, which people read as a percentage
+    bool share = false;       // a part of a whole, which people read as a percentage
+    std::optional<int> depth; // of a loop
 };
 
 struct Scaling {

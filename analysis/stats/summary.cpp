@@ -1,6 +1,7 @@
 #include "analysis/stats/summary.h"
 
 #include "analysis/model/inclusive.h"
+#include "analysis/model/loops.h"
 #include "analysis/model/selection.h"
 
 #include <algorithm>
@@ -32,6 +33,27 @@ void add_inclusive_costs(Summary& summary) {
             by_program.empty() || !key.is_function() ? by_program.end() : by_program.find(program_key(key));
         if (costs != by_program.end()) {
             row.inclusive = costs->second.of(key, row.column->metric, row.statistics.mean);
+        }
+    }
+}
+
+// A loop's inclusive cost takes in its inner loops.
+void add_costs_of_loop_nests(Summary& summary) {
+    constexpr int deepest = 64; // a file may name a circle of them
+    std::map<std::pair<SeriesKey, std::string_view>, SummaryRow*> loops;
+    for (SummaryRow& row : summary.rows) {
+        if (row.statistics.mean && summary.result->info(row.column->metric).formula.empty() &&
+            loop_depth_of(*row.series)) {
+            loops.emplace(std::pair(row.series->key, std::string_view(row.column->metric)), &row);
+        }
+    }
+    for (const auto& [own_key, own] : loops) {
+        auto key = own_key;
+        auto around = loops.find(key);
+        for (int step = 0; step < deepest && around != loops.end(); ++step, around = loops.find(key)) {
+            SummaryRow& row = *around->second;
+            row.inclusive = row.inclusive.value_or(0) + *own->statistics.mean;
+            key.first.labels[labels::line] = value_of(row.series->details, outer_loop_detail);
         }
     }
 }
@@ -93,6 +115,7 @@ Summary summarize(const Result& result, const std::vector<std::string>& selectio
         }
     }
     add_inclusive_costs(summary);
+    add_costs_of_loop_nests(summary);
     return summary;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/verdict/function_matching.h"
 
 #include "analysis/model/functions.h"
+#include "analysis/model/loops.h"
 #include "analysis/stats/statistics.h"
 
 #include <algorithm>
@@ -63,27 +64,39 @@ ModuleNames renamed_modules(const Profile& baseline, const Profile& candidate) {
     return renamed;
 }
 
+// What tells the lines or the loops of one function apart; nothing when it does not apply.
+using LineMark = std::optional<std::string> (*)(const ProfiledFunction&);
+
+template <const char* const& detail> std::optional<std::string> loop_hash_mark(const ProfiledFunction& function) {
+    const std::string& hash = value_of(function.runs.details, detail);
+    return hash.empty() ? std::nullopt : std::optional(hash);
+}
+
 // An edit further up in the file shifts a line's number, but not its distance from the start of its function.
-std::pair<Site, std::optional<int>> identity_of(const ProfiledFunction& function, const ModuleNames& renamed,
-                                                bool by_offset) {
-    const auto& [module, name, line] = function.site;
-    const std::optional<int> offset = by_offset ? function.line_offset : std::nullopt;
-    return {{renamed.contains(module) ? renamed.at(module) : module, name == Site::unnamed_in(module) ? "" : name,
-             offset ? "" : line},
-            offset};
+std::optional<std::string> line_offset_mark(const ProfiledFunction& function) {
+    return function.line_offset ? std::to_string(*function.line_offset) : function.site.line;
+}
+
+std::optional<std::string> line_number_mark(const ProfiledFunction& function) {
+    return function.site.line;
 }
 
 // Joins those of the candidate that have no partner yet with those of the baseline that have none.
-void find_partners(std::vector<FunctionPair>& pairs, const ModuleNames& renamed, bool by_offset) {
-    std::map<std::pair<Site, std::optional<int>>, FunctionPair*> waiting;
+void find_partners(std::vector<FunctionPair>& pairs, const ModuleNames& renamed, LineMark mark_of) {
+    const auto identity_of = [&](const ProfiledFunction& function, const ModuleNames& names) {
+        const auto& [module, name, line] = function.site;
+        return Site{names.contains(module) ? names.at(module) : module, name == Site::unnamed_in(module) ? "" : name,
+                    *mark_of(function)};
+    };
+    std::map<Site, FunctionPair*> waiting;
     for (FunctionPair& pair : pairs) {
-        if (pair.candidate == nullptr) {
-            waiting.emplace(identity_of(*pair.baseline, renamed, by_offset), &pair);
+        if (pair.candidate == nullptr && mark_of(*pair.baseline)) {
+            waiting.emplace(identity_of(*pair.baseline, renamed), &pair);
         }
     }
     for (FunctionPair& pair : pairs) {
-        if (pair.baseline == nullptr && pair.candidate != nullptr) {
-            if (const auto found = waiting.extract(identity_of(*pair.candidate, {}, by_offset))) {
+        if (pair.baseline == nullptr && pair.candidate != nullptr && mark_of(*pair.candidate)) {
+            if (const auto found = waiting.extract(identity_of(*pair.candidate, {}))) {
                 std::swap(pair.baseline, found.mapped()->baseline);
             }
         }
@@ -154,6 +167,7 @@ SeriesPair series_pair_of(const FunctionPair& functions, const Series& baseline,
     SeriesPair pair{before != nullptr ? &before->runs : nullptr, after != nullptr ? &after->runs : nullptr,
                     function_key(baseline.key, before != nullptr ? before->site : site),
                     function_key(candidate.key, site)};
+    pair.standing.depth = (after != nullptr ? after : before)->depth;
     pair.standing.is_other = site == Site::other();
     if (before != nullptr && after != nullptr && !before->hash.empty() && !after->hash.empty()) {
         pair.standing.code_changed = before->hash != after->hash;
@@ -172,9 +186,11 @@ std::vector<SeriesPair> match_functions(const Series& baseline, const Series& ca
         matched.push_back({&function, nullptr});
     }
     const ModuleNames renamed = renamed_modules(baseline.profile, candidate.profile);
-    find_partners(matched, renamed, true);
-    find_partners(matched, renamed, false);
-    find_partners(matched, {}, false); // both sides ran both programs
+    for (const LineMark mark :
+         {loop_hash_mark<loop_code_detail>, loop_hash_mark<loop_place_detail>, line_offset_mark, line_number_mark}) {
+        find_partners(matched, renamed, mark);
+    }
+    find_partners(matched, {}, line_number_mark); // both sides ran both programs
     const bool other_before = has_other(baseline.profile), other_after = has_other(candidate.profile);
     const std::size_t left_out = std::erase_if(matched, [&](const FunctionPair& pair) {
         return (pair.baseline == nullptr && other_before && !stands_out(pair.candidate->runs, baseline.profile)) ||

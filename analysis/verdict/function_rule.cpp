@@ -92,6 +92,7 @@ void judge_function_change(ComparisonRow& row, const FunctionError& error, const
 
 bool judge_function(ComparisonRow& row, const SeriesPair& pair, const SideSample& before, const SideSample& after,
                     const Judging& judging) {
+    row.gated = row.gated && !pair.standing.is_other;
     const bool sampled = row.baseline.column->sample_weight > 0 || row.candidate.column->sample_weight > 0;
     const bool varies = before.stddev.value_or(0) > 0 || after.stddev.value_or(0) > 0;
     if (judging.policy.info(row.metric).exact || (!sampled && !varies)) {
@@ -116,7 +117,6 @@ bool judge_function(ComparisonRow& row, const SeriesPair& pair, const SideSample
         row.verdict = Verdict::inconclusive;
         row.remark = "sums different functions on each side";
     }
-    row.gated = row.gated && !pair.standing.is_other;
     return true;
 }
 

@@ -11,6 +11,7 @@ struct FunctionStanding {
     std::size_t peers = 1;            // the sizeable functions, which share the risk of a false alarm
     bool is_other = false;            // the sum of the small functions
     std::optional<bool> code_changed; // where both sides have a hash
+    std::optional<int> depth;         // of a loop
     bool unlike = false;              // an `other` that sums different functions on each side
     bool profile_gone = false;        // the baseline was profiled and the candidate was not
 };

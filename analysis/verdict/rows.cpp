@@ -258,6 +258,7 @@ void add_rows_of_pair(Comparison& comparison, const SeriesPair& pair, const Judg
         row.better = info.better;
         row.share = info.share;
         row.code_changed = pair.standing.code_changed;
+        row.depth = pair.standing.depth;
         row.gated = judging.policy.is_gated(pair.key(), row.metric);
         if (info.unit == units::state ? judge_states(row, baseline, candidate)
                                       : judge_metric(row, pair, baseline, candidate, judging)) {

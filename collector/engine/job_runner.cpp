@@ -32,7 +32,8 @@ void add_output_inspectors(const SuiteJob& job, const SuiteSide& side, Workload&
 } // namespace
 
 JobRunner::JobRunner(const PlannedRequest& request)
-    : request_(request), simulation_(request.simulate ? std::make_unique<Simulation>() : nullptr),
+    : request_(request),
+      simulation_(request.simulate ? std::make_unique<Simulation>(request.options.profile.detail) : nullptr),
       collector_(request.collector_options()), blank_(request.blank_result(collector_)),
       includes_(request.part.includes.begin(), request.part.includes.end()), benchmark_count_(request.plan.whole_count),
       builder_(request.options.show_output),

@@ -48,8 +48,10 @@ PlannedRequest::PlannedRequest(Request request, Listener told)
     if (simulate && options.regions) {
         throw Error("--simulate counts whole processes, so it does not go with --regions");
     }
-    if (simulate && profiles) {
-        throw Error("--simulate does not go with --profile, which would sample Valgrind and not the program");
+    if (simulate && (!options.profile.events.empty() || options.profile.runs ||
+                     options.profile.frequency != ProfileOptions().frequency)) {
+        throw Error("--simulate takes no samples, so it does not go with --profile-events, --profile-runs or "
+                    "--profile-frequency");
     }
     if (profiles && own_metrics_of(suite).contains(metrics::size)) {
         throw Error(fmt::format("--profile measures '{}' itself; give the metric that {} extracts another name",
@@ -119,6 +121,7 @@ MeasureOptions PlannedRequest::collector_options() const {
     all.gates = gate.gates;
     all.events.open_ended = suite.has_harness();
     if (simulate) {
+        all.profile = {}; // the simulator takes it
         all.events.none_by_default = true;
         all.events.other_metrics = Simulation::metric_names();
         if (!all.runs && suite.design.kind == Design::Kind::single) {
@@ -136,7 +139,7 @@ Result PlannedRequest::blank_result(const Collector& collector) const {
     blank.design = suite.design;
     blank.thresholds = thresholds;
     if (simulate) {
-        Simulation::describe(blank, !suite.has_harness());
+        Simulation::describe(blank, !suite.has_harness(), options.profile.detail != ProfileDetail::none);
     }
     blank.context.commit = commit;
     blank.context.details.insert(details.begin(), details.end());

@@ -4,6 +4,8 @@
 #include "analysis/base/file.h"
 #include "analysis/base/text.h"
 #include "analysis/model/method.h"
+#include "collector/harness/dump_folder.h"
+#include "collector/harness/simulated_profile.h"
 #include "collector/system/shell_words.h"
 
 #include <fcntl.h>
@@ -15,24 +17,10 @@
 #include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 namespace pmubench {
 namespace {
-
-struct SimulatedMetric {
-    const char* name;
-    std::string_view terms; // cachegrind's events, to be added up
-    bool counts_misses = false;
-};
-
-// As with perf's generic events, "cache" is the last level.
-constexpr std::array simulated_metrics{
-    SimulatedMetric{"sim-instructions", "Ir"},
-    SimulatedMetric{"sim-branches", "Bc Bi"},
-    SimulatedMetric{"sim-branch-misses", "Bcm Bim", true},
-    SimulatedMetric{"sim-cache-references", "I1mr D1mr D1mw", true},
-    SimulatedMetric{"sim-cache-misses", "ILmr DLmr DLmw", true},
-};
 
 // The functions of the C library, and of Go, through which a process forks or replaces its program.
 constexpr std::array dumped_before{
@@ -55,9 +43,56 @@ Labels without_go_preemption(const Labels& environment) {
     return {{"GODEBUG", fmt::format("{},asyncpreemptoff=1", earlier != nullptr ? earlier : "")}};
 }
 
+std::vector<std::string> callgrind_words(std::vector<std::string> words) {
+    words.insert(words.begin(), {"--tool=callgrind", "--dump-line=no"});
+    for (const char* function : dumped_before) {
+        words.push_back(fmt::format("--dump-before={}", function));
+    }
+    return words;
+}
+
+void note_lost_children(RunInspection& run) {
+    run.notes.push_back({"simulation-incomplete",
+                         "a child was killed or outlived the command, so its work is not in the simulated counts"});
+}
+
+constexpr const char* unnamed_fork_cause =
+    "it was not made through a function that has a name, as in a stripped static program";
+
+void note_unfollowed(RunInspection& run, const PartialPrograms& parts, const ProcessWatch::Census& census,
+                     const std::string& cause) {
+    if (parts.execs < census.execs) {
+        run.notes.push_back(
+            {"simulation-exec",
+             fmt::format("the work before an exec is not in the simulated counts, since {}; measure the last "
+                         "program itself",
+                         cause)});
+    }
+    if (parts.forks < census.forks) {
+        run.notes.push_back(
+            {"simulation-fork",
+             fmt::format("the work of a child after a fork is not counted correctly, since {}; keep the "
+                         "program's symbols, or use real counters",
+                         cause)});
+    }
+}
+
 } // namespace
 
-Simulation::Simulation() : valgrind_(find_program({{"valgrind"}}).value_or("")) {
+struct Simulation::Profiling {
+    explicit Profiling(ProfileDetail wanted) : detail(wanted), symbolizer(wanted) {}
+
+    ProfileDetail detail;
+    Symbolizer symbolizer;
+    DumpFolder dumps;
+    std::map<SeriesKey, SimulatedProfile> sides;
+};
+
+Simulation::~Simulation() = default;
+
+Simulation::Simulation(ProfileDetail detail)
+    : valgrind_(find_program({{"valgrind"}}).value_or("")),
+      profiling_(detail != ProfileDetail::none ? std::make_unique<Profiling>(detail) : nullptr) {
     if (valgrind_.empty()) {
         throw Error("--simulate needs valgrind, which is not on the PATH; on Debian: apt install valgrind");
     }
@@ -73,21 +108,99 @@ std::vector<std::string> Simulation::valgrind_words(std::vector<std::string> of_
     return of_tool;
 }
 
+std::vector<std::string> Simulation::profiling_words() const {
+    const std::size_t callers = profiling_->detail == ProfileDetail::stack ? SimulatedProfile::most_callers : 0;
+    return callgrind_words({"--callgrind-out-file=" + profiling_->dumps.name_pattern(), "--dump-instr=yes",
+                            "--compress-mangled=yes", "--demangle=no", "--separate-recs=1",
+                            fmt::format("--separate-callers={}", callers)});
+}
+
 bool Simulation::adapt(Collector& /*collector*/, std::vector<Workload>& sides) {
     for (Workload& side : sides) {
-        side.wrapper = valgrind_words(
-            {"--tool=cachegrind", "--cachegrind-out-file=" + with_percent_doubled(folder_.path()) + "/%p.out"});
         side.before_execution = [this] {
             for (const auto& entry : std::filesystem::directory_iterator(folder_.path())) {
                 std::filesystem::remove(entry);
             }
             watch_.take();
+            if (profiling_) {
+                profiling_->dumps.start();
+            }
         };
-        side.add_inspector([this, environment = without_go_preemption(side.environment)](RunInspection& run) {
-            collect(run, environment);
-        });
+        Labels environment = without_go_preemption(side.environment);
+        if (profiling_) {
+            side.wrapper = valgrind_words(profiling_words());
+            environment.merge(side.environment);
+            side.environment = environment;
+            side.add_inspector([this, key = side.key](RunInspection& run) { collect_profile(run, key); });
+        } else {
+            side.wrapper = valgrind_words(
+                {"--tool=cachegrind", "--cachegrind-out-file=" + with_percent_doubled(folder_.path()) + "/%p.out"});
+            side.add_inspector([this, environment](RunInspection& run) { collect(run, environment); });
+        }
     }
     return true;
+}
+
+void Simulation::collect_profile(RunInspection& run, const SeriesKey& key) {
+    std::erase_if(run.readings, [](const auto& reading) { return !is_always_measured(reading.first); });
+    const ProcessWatch::Census census = watch_.take();
+    auto [paths, incomplete] = profiling_->dumps.stop();
+    for (const std::vector<std::string>* processes : {&census.with_own_program, &census.copies}) {
+        for (const std::string& process : *processes) {
+            paths.push_back(profiling_->dumps.last_dump_of(process));
+        }
+    }
+    SimulatedProfile& profile =
+        profiling_->sides.try_emplace(key, profiling_->detail, profiling_->symbolizer).first->second;
+    profile.start_run();
+    SimulatedCost total;
+    std::string headers;
+    for (const std::string& path : paths) {
+        if (const std::optional<CallgrindDump> dump = profile.add_dump(path)) {
+            total += dump->total;
+            headers += dump->header;
+        } else {
+            incomplete = true;
+        }
+    }
+    if (!run.repeat || headers.empty()) { // a warm-up, or a failure
+        profile.drop_run();
+    }
+    if (headers.empty()) {
+        run.failure = "callgrind left no counts";
+        return;
+    }
+    if (incomplete || census.overflowed) {
+        note_lost_children(run);
+    } else {
+        note_unfollowed(run, parse_callgrind_dumps(headers), census, unnamed_fork_cause);
+    }
+    for (std::size_t metric = 0; metric < total.size(); ++metric) {
+        run.readings.emplace_back(simulated_metrics[metric].name, Reading::of(total[metric]));
+    }
+}
+
+void Simulation::attach_profiles(Result& result) const {
+    const std::map<SeriesKey, SimulatedProfile> sides = std::exchange(profiling_->sides, {});
+    std::set<Site> kept;
+    for (const auto& side : sides) {
+        kept.merge(side.second.sites_that_matter());
+    }
+    Profiles profiles;
+    for (const Series& series : result.series) {
+        const auto side = sides.find(series.key);
+        if (side == sides.end() || !series.failures.empty() || series.columns.empty()) {
+            continue;
+        }
+        if (side->second.accounts_for(series)) {
+            profiles.sides.push_back(side->second.side_of(series, kept));
+        } else if (!interrupted()) {
+            profiles.notes.push_back({"harness-no-profile",
+                                      "the cases of a harness are not profiled, since their counts are those of one "
+                                      "iteration; profile the program with --harness none and a fixed number of them"});
+        }
+    }
+    profiles.move_to(result);
 }
 
 void Simulation::collect(RunInspection& run, const Labels& environment) {
@@ -110,8 +223,7 @@ void Simulation::collect(RunInspection& run, const Labels& environment) {
         return;
     }
     if (incomplete) {
-        run.notes.push_back({"simulation-incomplete",
-                             "a child was killed or outlived the command, so its work is not in the simulated counts"});
+        note_lost_children(run);
     }
     if (run.repeat && census.forks + census.execs > 0) {
         add_partial_programs(run, environment, counts, census);
@@ -129,41 +241,26 @@ void Simulation::add_partial_programs(RunInspection& run, const Labels& environm
                                       ProcessWatch::Census census) {
     const Descriptor dumps = file_that_only_grows();
     const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), dumps.get());
-    std::vector<std::string> words{"--tool=callgrind", "--combine-dumps=yes", "--dump-line=no",
-                                   "--callgrind-out-file=" + path};
-    for (const char* function : dumped_before) {
-        words.push_back(fmt::format("--dump-before={}", function));
-    }
     PartialPrograms parts;
     std::string cause = "the second execution, under callgrind, failed";
-    if (run.repeat(valgrind_words(std::move(words)), environment)) {
+    if (run.repeat(valgrind_words(callgrind_words({"--combine-dumps=yes", "--callgrind-out-file=" + path})),
+                   environment)) {
         parts = parse_callgrind_dumps(read_file(path));
         const ProcessWatch::Census again = watch_.take();
         // A command that does some things only once may have left them out the second time.
         census.forks = std::max(census.forks, again.forks);
         census.execs = std::max(census.execs, again.execs);
-        cause = "it was not made through a function that has a name, as in a stripped static program, or not in every "
-                "execution";
+        cause = std::string(unnamed_fork_cause) + ", or not in every execution";
     }
     add_counts(counts, parts.counts);
-    if (parts.execs < census.execs) {
-        run.notes.push_back(
-            {"simulation-exec",
-             fmt::format("the work before an exec is not in the simulated counts, since {}; measure the last "
-                         "program itself",
-                         cause)});
-    }
-    if (parts.forks < census.forks) {
-        run.notes.push_back(
-            {"simulation-fork",
-             fmt::format("the work of a child after a fork is not counted correctly, since {}; keep the "
-                         "program's symbols, or use real counters",
-                         cause)});
-    }
+    note_unfollowed(run, parts, census, cause);
 }
 
 void Simulation::conclude(Result& result) {
     constexpr double tolerated_spread = 0.005;
+    if (profiling_) {
+        attach_profiles(result);
+    }
     for (const Series& series : result.series) {
         const Column* column = series.find(simulated_metrics.front().name);
         const std::vector<double> counts = column != nullptr ? column->values() : std::vector<double>{};
@@ -186,7 +283,7 @@ std::vector<std::string> Simulation::metric_names() {
     return names;
 }
 
-void Simulation::describe(Result& result, bool gate_misses) {
+void Simulation::describe(Result& result, bool gate_misses, bool profiles) {
     for (const char* time : {metrics::wall_time, metrics::cpu_time}) {
         (result.metrics[time] = describe_metric(time)).gated = false;
     }
@@ -195,7 +292,7 @@ void Simulation::describe(Result& result, bool gate_misses) {
         info.gated = gate_misses || !metric.counts_misses;
         info.exact = true;
     }
-    result.context.details[simulator_detail] = "cachegrind";
+    result.context.details[simulator_detail] = profiles ? profiling_simulator : "cachegrind";
     result.context.machine += " (simulated)";
     result.notes.push_back(
         {"simulated", "the counts are simulated; times and memory are those of Valgrind, and are not gated"});

@@ -57,32 +57,42 @@ SimulatedCounts parse_cachegrind_totals(std::string_view text) {
     return text.ends_with('\n') ? summary_counts(text, false) : SimulatedCounts{};
 }
 
-// The kernel merges equal events in a row, so the writings are there to keep the openings apart.
-ProcessWatch::ProcessWatch(const std::string& folder) : events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
-    if (!events_ || inotify_add_watch(events_.get(), folder.c_str(), IN_OPEN | IN_MODIFY) < 0) {
+Descriptor watch_folder(const std::string& folder, std::uint32_t kinds) {
+    Descriptor events(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+    if (!events || inotify_add_watch(events.get(), folder.c_str(), kinds) < 0) {
         throw Error::from_errno("--simulate cannot watch " + folder + " with inotify", ExitCode::failed);
     }
+    return events;
 }
+
+void read_folder_events(const Descriptor& events,
+                        const std::function<void(std::uint32_t kinds, std::string_view name)>& visit) {
+    std::string buffer(1 << 16, '\0');
+    for (ssize_t size = 0; (size = ::read(events.get(), buffer.data(), buffer.size())) > 0;) {
+        inotify_event event{};
+        for (std::size_t at = 0; at < static_cast<std::size_t>(size); at += sizeof event + event.len) {
+            std::memcpy(&event, &buffer[at], sizeof event);
+            visit(event.mask, event.len > 0 ? &buffer[at + sizeof event] : "");
+        }
+    }
+}
+
+// The kernel merges equal events in a row, so the writings are there to keep the openings apart.
+ProcessWatch::ProcessWatch(const std::string& folder) : events_(watch_folder(folder, IN_OPEN | IN_MODIFY)) {}
 
 ProcessWatch::Census ProcessWatch::take() {
     Census census;
     std::map<std::string, std::size_t> programs; // that each process started
-    std::string buffer(1 << 16, '\0');
-    for (ssize_t size = 0; (size = ::read(events_.get(), buffer.data(), buffer.size())) > 0;) {
-        inotify_event event{};
-        for (std::size_t at = 0; at < static_cast<std::size_t>(size); at += sizeof event + event.len) {
-            std::memcpy(&event, &buffer[at], sizeof event);
-            census.overflowed |= (event.mask & IN_Q_OVERFLOW) != 0;
-            const std::string_view name = event.len > 0 ? &buffer[at + sizeof event] : "";
-            if ((event.mask & IN_OPEN) != 0 && name.ends_with(".log")) {
-                const auto [process, is_new] = programs.try_emplace(std::string(name.substr(0, name.find('.'))), 0);
-                const bool is_fork = is_new && programs.size() > 1;
-                process->second += is_fork ? 0 : 1;
-                census.forks += is_fork ? 1 : 0;
-                census.execs += is_new ? 0 : 1;
-            }
+    read_folder_events(events_, [&](std::uint32_t kinds, std::string_view name) {
+        census.overflowed |= (kinds & IN_Q_OVERFLOW) != 0;
+        if ((kinds & IN_OPEN) != 0 && name.ends_with(".log")) {
+            const auto [process, is_new] = programs.try_emplace(std::string(name.substr(0, name.find('.'))), 0);
+            const bool is_fork = is_new && programs.size() > 1;
+            process->second += is_fork ? 0 : 1;
+            census.forks += is_fork ? 1 : 0;
+            census.execs += is_new ? 0 : 1;
         }
-    }
+    });
     for (const auto& [id, count] : programs) {
         (count > 0 ? census.with_own_program : census.copies).push_back(id);
     }

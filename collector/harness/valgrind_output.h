@@ -2,6 +2,8 @@
 
 #include "analysis/base/descriptor.h"
 
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -14,6 +16,11 @@ void add_counts(SimulatedCounts& sum, const SimulatedCounts& more);
 
 // The totals of one file that cachegrind wrote; none when the file is incomplete.
 SimulatedCounts parse_cachegrind_totals(std::string_view text);
+
+// An inotify descriptor that never blocks, and the events that it has so far.
+Descriptor watch_folder(const std::string& folder, std::uint32_t kinds);
+void read_folder_events(const Descriptor& events,
+                        const std::function<void(std::uint32_t kinds, std::string_view name)>& visit);
 
 // Learns of every fork and exec, however it is made, from Valgrind's opening of the log PID.log at each.
 class ProcessWatch {

@@ -3,6 +3,7 @@
 #include "analysis/base/text.h"
 #include "collector/profile/code_hash.h"
 #include "collector/profile/debug_file.h"
+#include "collector/profile/loop_table.h"
 
 #include <algorithm>
 
@@ -82,13 +83,23 @@ std::vector<std::string_view> Binary::inlined_at(std::uint64_t address) {
     return place ? inlined_.find(*place) : std::vector<std::string_view>();
 }
 
-std::string_view Binary::bytes_of(const Symbol& symbol) const {
+std::vector<InlinedCall> Binary::inlined_calls_at(std::uint64_t address) {
+    const auto place = lines().unit_of(address);
+    return place ? inlined_.calls_at(*place) : std::vector<InlinedCall>();
+}
+
+const Loop* Binary::loop_at(std::uint64_t address) {
+    loops_ = loops_ ? loops_ : std::make_shared<LoopTable>(*this);
+    return loops_->innermost_at(address);
+}
+
+std::string_view Binary::bytes_from(std::uint64_t address) const {
     std::size_t file_size = 0;
     const char* file = elf_rawfile(elf_, &file_size);
     for (const Segment& segment : segments_) {
-        const std::uint64_t into = symbol.address - segment.address;
+        const std::uint64_t into = address - segment.address;
         if (into < segment.size && segment.file_offset + into < file_size) {
-            return std::string_view(file, file_size).substr(segment.file_offset + into, symbol.size);
+            return std::string_view(file, file_size).substr(segment.file_offset + into, segment.size - into);
         }
     }
     return {};
@@ -110,7 +121,7 @@ const FunctionCode& Binary::code_of(std::string_view symbol_name) {
     std::vector<std::string> parts;
     for (const Symbol& part : symbols().parts_of(symbol_name)) {
         code.size += part.size;
-        parts.push_back(placeless_code(bytes_of(part), part.address, surroundings));
+        parts.push_back(placeless_code(bytes_from(part.address).substr(0, part.size), part.address, surroundings));
     }
     std::sort(parts.begin(), parts.end()); // the linker may place them in any order
     code.hash = code_hash(join(parts, ""));

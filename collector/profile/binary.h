@@ -10,6 +10,9 @@ struct Elf;
 
 namespace pmubench {
 
+struct Loop;
+class LoopTable;
+
 struct FunctionCode {
     std::uint64_t size = 0;
     std::string hash;
@@ -27,7 +30,13 @@ class Binary {
     const Symbol* symbol_at(std::uint64_t address);
     std::optional<SourceLine> line_at(std::uint64_t address);
     std::vector<std::string_view> inlined_at(std::uint64_t address); // the outermost function first
+    std::vector<InlinedCall> inlined_calls_at(std::uint64_t address);
     const FunctionCode& code_of(std::string_view symbol_name);
+    const Loop* loop_at(std::uint64_t address); // the innermost
+
+    Elf* elf() const { return elf_; }
+    const SymbolTable& symbols();
+    std::string_view bytes_from(std::uint64_t address) const; // to the end of their segment
 
   private:
     struct Segment {
@@ -38,9 +47,7 @@ class Binary {
     };
     Binary() = default;
     void read_segments(std::uint64_t bias);
-    const SymbolTable& symbols();
     const LineTable& lines();
-    std::string_view bytes_of(const Symbol& symbol) const;
 
     std::unique_ptr<Dwfl, EndSession> session_;
     Dwfl_Module* module_ = nullptr;
@@ -50,6 +57,7 @@ class Binary {
     std::optional<SymbolTable> symbols_;
     std::optional<LineTable> lines_;
     InlineTable inlined_;
+    std::shared_ptr<LoopTable> loops_;
     std::map<std::string_view, FunctionCode> code_;
 };
 

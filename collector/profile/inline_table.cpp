@@ -26,6 +26,21 @@ std::string_view inlined_function_name(Dwarf* dwarf, std::uint64_t entry_offset)
     return {};
 }
 
+SourceLine line_of_inlined_call(Dwarf* dwarf, std::uint64_t entry_offset) {
+    Dwarf_Die entry{};
+    dwarf_offdie(dwarf, entry_offset, &entry);
+    const auto number = [&](unsigned kind) {
+        Dwarf_Attribute attribute{};
+        Dwarf_Word value = 0;
+        return dwarf_formudata(dwarf_attr(&entry, kind, &attribute), &value) == 0 ? static_cast<int>(value) : 0;
+    };
+    Dwarf_Die unit{};
+    Dwarf_Files* files = nullptr;
+    dwarf_getsrcfiles(dwarf_diecu(&entry, &unit, nullptr, nullptr), &files, nullptr);
+    const char* path = dwarf_filesrc(files, number(DW_AT_call_file), nullptr, nullptr);
+    return {path != nullptr ? path : "", number(DW_AT_call_line), number(DW_AT_call_column)};
+}
+
 } // namespace
 
 InlineTable::Unit InlineTable::read_unit(const UnitPlace& place) {
@@ -69,7 +84,7 @@ InlineTable::Unit InlineTable::read_unit(const UnitPlace& place) {
     return unit;
 }
 
-std::vector<std::string_view> InlineTable::find(const UnitPlace& place) {
+std::vector<std::uint64_t> InlineTable::entries_at(const UnitPlace& place) {
     const auto [entry, is_new] = units_.try_emplace(place.unit_offset);
     const Unit& unit = is_new ? entry->second = read_unit(place) : entry->second;
     const auto after = std::ranges::upper_bound(unit.ranges, place.address, {}, &Range::start);
@@ -77,14 +92,30 @@ std::vector<std::string_view> InlineTable::find(const UnitPlace& place) {
     while (range != none && unit.ranges[range].end <= place.address) {
         range = unit.ranges[range].before;
     }
-    std::vector<std::string_view> names;
+    std::vector<std::uint64_t> entries;
     for (auto call = range == none ? none : unit.ranges[range].call; call != none; call = unit.calls[call].within) {
-        if (const auto name = inlined_function_name(place.dwarf, unit.calls[call].entry_offset); !name.empty()) {
+        entries.push_back(unit.calls[call].entry_offset);
+    }
+    std::ranges::reverse(entries);
+    return entries;
+}
+
+std::vector<std::string_view> InlineTable::find(const UnitPlace& place) {
+    std::vector<std::string_view> names;
+    for (const std::uint64_t entry : entries_at(place)) {
+        if (const auto name = inlined_function_name(place.dwarf, entry); !name.empty()) {
             names.push_back(name);
         }
     }
-    std::ranges::reverse(names);
     return names;
+}
+
+std::vector<InlinedCall> InlineTable::calls_at(const UnitPlace& place) {
+    std::vector<InlinedCall> calls;
+    for (const std::uint64_t entry : entries_at(place)) {
+        calls.push_back({entry, line_of_inlined_call(place.dwarf, entry)});
+    }
+    return calls;
 }
 
 } // namespace pmubench

@@ -6,11 +6,19 @@
 
 namespace pmubench {
 
+// A call that the compiler replaced with the code of its callee.
+struct InlinedCall {
+    std::uint64_t id = 0;
+    SourceLine line; // its number is 0 when unknown
+    bool operator==(const InlinedCall& other) const { return id == other.id; }
+};
+
 // The functions that were inlined at an address. libdw's own look-up goes through a whole unit each time.
 class InlineTable {
   public:
     // Mangled where the compiler gave that form, and the outermost first.
     std::vector<std::string_view> find(const UnitPlace& place);
+    std::vector<InlinedCall> calls_at(const UnitPlace& place); // the outermost first
 
   private:
     static constexpr std::uint32_t none = UINT32_MAX;
@@ -28,6 +36,7 @@ class InlineTable {
         std::vector<Range> ranges; // by start, and the outer first
     };
     static Unit read_unit(const UnitPlace& place);
+    std::vector<std::uint64_t> entries_at(const UnitPlace& place);
 
     std::map<std::uint64_t, Unit> units_;
 };

@@ -111,8 +111,9 @@ Sites SampledProfile::totals() const {
     Sites totals;
     for (const Run& run : runs_) {
         for (const auto& [site, samples] : run.sites) {
-            const SiteSamples unsampled{{}, samples.code, samples.line_offset};
-            add_hits(totals.try_emplace(site, unsampled).first->second.hits, samples.hits);
+            if (const auto [total, is_new] = totals.try_emplace(site, samples); !is_new) {
+                add_hits(total->second.hits, samples.hits);
+            }
         }
     }
     return totals;
@@ -139,6 +140,7 @@ std::set<Site> SampledProfile::sites_that_matter() const {
     for (auto entry = by_share.begin(); entry != by_share.end() && kept.size() < most_sites; ++entry) {
         kept.insert(entry->second);
     }
+    keep_outer_loops(kept, sites);
     return kept;
 }
 
@@ -197,16 +199,13 @@ Profile SampledProfile::profile(const std::set<Site>& kept) const {
     std::multimap<double, ProfiledFunction, std::greater<>> by_time;
     std::vector<Site> others;
     for (const auto& [site, samples] : totals()) {
-        ProfiledFunction function{site, runs_at({site}), samples.code ? samples.code->hash : "", samples.line_offset};
-        for (const Column& column : function.runs.columns) {
+        Series runs = runs_at({site});
+        for (const Column& column : runs.columns) {
             double& cutoff = found.cutoffs[column.metric];
             cutoff = kept.contains(site) ? cutoff : std::max(cutoff, moments_of(column.values()).mean);
         }
-        if (samples.code && site.line.empty()) {
-            function.runs.column(metrics::size).add(Reading::of(static_cast<double>(samples.code->size)));
-        }
         if (kept.contains(site)) {
-            by_time.emplace(samples.hits.front().events, std::move(function));
+            by_time.emplace(samples.hits.front().events, profiled_function(site, samples, std::move(runs)));
         } else {
             others.push_back(site);
         }

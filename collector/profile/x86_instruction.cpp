@@ -1,31 +1,16 @@
 #include "collector/profile/x86_instruction.h"
 
-#include "analysis/base/error.h"
+#include "collector/profile/code/disassemblers.h"
 
 #include <Zydis/Zydis.h>
-#include <dlfcn.h>
-#include <fmt/core.h>
 
 namespace pmubench {
-namespace {
-
-// Loaded on first use: its relocations would slow every start, and raise the floor of `max-rss`.
-template <class Function> Function* from_zydis(const char* name) {
-    const std::string file =
-        fmt::format("libZydis.so.{}.{}", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION), ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
-    void* library = dlopen(file.c_str(), RTLD_NOW);
-    if (library == nullptr) {
-        throw Error(fmt::format("profiles need the Zydis library: {}", dlerror()));
-    }
-    return reinterpret_cast<Function*>(dlsym(library, name));
-}
-
-} // namespace
 
 std::optional<X86Instruction> decode_x86(std::string_view code) {
     using Address = X86Instruction::Address;
-    static const auto set_up = from_zydis<decltype(ZydisDecoderInit)>("ZydisDecoderInit");
-    static const auto decode = from_zydis<decltype(ZydisDecoderDecodeInstruction)>("ZydisDecoderDecodeInstruction");
+    static const auto set_up = reinterpret_cast<decltype(&ZydisDecoderInit)>(zydis_function("ZydisDecoderInit"));
+    static const auto decode =
+        reinterpret_cast<decltype(&ZydisDecoderDecodeInstruction)>(zydis_function("ZydisDecoderDecodeInstruction"));
     ZydisDecoder decoder;
     ZydisDecodedInstruction found;
     set_up(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);

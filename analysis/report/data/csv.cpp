@@ -1,6 +1,7 @@
 #include "analysis/base/text.h"
 #include "analysis/base/timestamp.h"
 #include "analysis/bisect/bisection.h"
+#include "analysis/model/loops.h"
 #include "analysis/report/data/csv_writer.h"
 #include "analysis/report/data/data.h"
 #include "analysis/report/document/markup.h"
@@ -61,11 +62,24 @@ std::string_view reason_or_blank(Missing missing) {
     return missing == Missing::none ? "" : name_of(missing);
 }
 
+bool has_loop_rows(const auto& rows) {
+    return std::ranges::any_of(rows, [](const auto& row) { return row.depth.has_value(); });
+}
+
 void write_csv_of(std::ostream& out, const Summary& summary) {
     const bool has_stacks = has_inclusive_costs(summary);
+    const bool has_loops =
+        std::ranges::any_of(summary.rows, [](const auto& row) { return loop_depth_of(*row.series).has_value(); });
+    std::vector<std::string_view> further;
+    if (has_stacks) {
+        further.emplace_back("inclusive");
+    }
+    if (has_loops) {
+        further.emplace_back("depth");
+    }
     TidyCsv table(out, summary.notes,
                   {"n", "mean", "stddev", "median", "min", "max", "low", "high", "multiplex", "missing", "state"},
-                  has_stacks ? std::vector<std::string_view>{"inclusive"} : std::vector<std::string_view>{});
+                  further);
     for (const SummaryRow& row : summary.rows) {
         const Statistics& figures = row.statistics;
         table.begin_row(row.series->key, row.column->metric, row.unit)
@@ -74,6 +88,9 @@ void write_csv_of(std::ostream& out, const Summary& summary) {
             << (row.state ? name_of(*row.state) : "");
         if (has_stacks) {
             table.cells() << row.inclusive;
+        }
+        if (has_loops) {
+            table.cells() << std::optional<double>(loop_depth_of(*row.series));
         }
         table.end_row();
     }
@@ -108,9 +125,14 @@ ComparisonRow row_of_path(const ComparedPath& path) {
 }
 
 void write_csv_of(std::ostream& out, const Comparison& comparison) {
-    std::vector<std::string_view> of_stacks;
-    if (has_inclusive_costs(comparison) || !comparison.paths.empty()) {
-        of_stacks = {"baseline_inclusive", "candidate_inclusive", "path"};
+    const bool has_stacks = has_inclusive_costs(comparison) || !comparison.paths.empty();
+    const bool has_loops = has_loop_rows(comparison.rows);
+    std::vector<std::string_view> further;
+    if (has_stacks) {
+        further = {"baseline_inclusive", "candidate_inclusive", "path"};
+    }
+    if (has_loops) {
+        further.emplace_back("depth");
     }
     TidyCsv table(out, comparison.notes, {"baseline",         "candidate",  "baseline_stddev",
                                           "candidate_stddev", "difference", "ratio",
@@ -119,11 +141,14 @@ void write_csv_of(std::ostream& out, const Comparison& comparison) {
                                           "missing",          "threshold",  "gated",
                                           "better",           "basis",      "verdict",
                                           "code_changed",     "remark"},
-                  of_stacks);
+                  further);
     const auto write_row = [&](const ComparisonRow& row, const std::string& path) {
         begin_comparison_row(table, row);
-        if (!of_stacks.empty()) {
+        if (has_stacks) {
             table.cells() << row.baseline.inclusive << row.candidate.inclusive << path;
+        }
+        if (has_loops) {
+            table.cells() << std::optional<double>(row.depth);
         }
         table.end_row();
     };
@@ -149,11 +174,16 @@ void write_csv_of(std::ostream& out, const Bisection& bisection) {
 }
 
 void write_csv_of(std::ostream& out, const Scaling& scaling) {
-    TidyCsv table(out, scaling.notes, {"parameter", "x", "value", "stddev", "multiplex", "exponent"});
+    const bool has_loops = has_loop_rows(scaling.rows);
+    TidyCsv table(out, scaling.notes, {"parameter", "x", "value", "stddev", "multiplex", "exponent"},
+                  std::vector<std::string_view>(has_loops ? 1 : 0, "depth"));
     for (const ScalingRow& row : scaling.rows) {
         for (const ScalingPoint& point : row.points) {
             table.begin_row(row.key, row.metric, row.unit)
                 << scaling.parameter << point.x << point.value << point.stddev << point.multiplex << row.exponent;
+            if (has_loops) {
+                table.cells() << std::optional<double>(row.depth);
+            }
             table.end_row();
         }
     }

@@ -1,4 +1,5 @@
 #include "analysis/base/timestamp.h"
+#include "analysis/model/loops.h"
 #include "analysis/report/data/bisection_json.h"
 #include "analysis/report/data/data.h"
 #include "analysis/report/data/json_report.h"
@@ -22,6 +23,12 @@ void write_report_context(JsonWriter& json, const Context& context) {
     json.field("time", context.time ? std::optional(format_time(*context.time)) : std::nullopt).end();
 }
 
+void write_loop_depth(JsonWriter& json, std::optional<int> depth) {
+    if (depth) {
+        json.field("depth", *depth);
+    }
+}
+
 void write_json_of(JsonWriter& json, const Summary& summary) {
     const bool has_stacks = has_inclusive_costs(summary);
     begin_json_report(json, "summary");
@@ -37,6 +44,7 @@ void write_json_of(JsonWriter& json, const Summary& summary) {
         if (has_stacks && row.series->key.is_function()) {
             json.field("inclusive", row.inclusive);
         }
+        write_loop_depth(json, loop_depth_of(*row.series));
         json.field("state", row.state ? std::optional(name_of(*row.state)) : std::nullopt).end();
     }
     json.end();
@@ -97,6 +105,7 @@ void write_json_of(JsonWriter& json, const Comparison& comparison) {
         json.field("threshold", row.threshold).field("gated", row.gated).field("better", name_of(row.better));
         json.field("basis", name_of(row.basis)).field("verdict", name_of(row.verdict));
         json.field("layouts", row.layouts);
+        write_loop_depth(json, row.depth);
         json.field("code_changed", row.code_changed).field("remark", unless_empty(row.remark)).end();
     }
     json.end();
@@ -111,6 +120,7 @@ void write_json_of(JsonWriter& json, const Scaling& scaling) {
     json.field("parameter", scaling.parameter).key("rows").begin_array();
     for (const ScalingRow& row : scaling.rows) {
         begin_json_row(json, row.key, row.metric, row.unit);
+        write_loop_depth(json, row.depth);
         json.field("exponent", row.exponent).key("points").begin_array();
         for (const ScalingPoint& point : row.points) {
             json.begin_object().field("x", point.x).field("value", point.value).field("stddev", point.stddev);

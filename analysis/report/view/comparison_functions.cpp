@@ -56,6 +56,7 @@ Row function_row(const ComparisonRow& row, double total, bool overhead) {
     const char* code = !row.code_changed ? "" : *row.code_changed ? "changed" : "same";
     return {{function_title(*row.key),
              {value_of(row.key->labels, labels::module), Tone::faint},
+             depth_cell(row.depth),
              side_cell(row, row.baseline),
              side_cell(row, row.candidate),
              {format_difference(difference, row.unit), Tone::plain, difference},
@@ -88,7 +89,9 @@ Section function_section(FunctionChanges changes, bool overhead, bool name_progr
         std::ranges::any_of(rows, [](const auto* row) { return row->candidate.inclusive.has_value(); });
     Section section;
     const std::string metric = rows.front()->metric;
-    section.title = (total != 0 ? "Functions behind the change in " : "Functions by their change in ") + metric +
+    const bool has_loops = std::ranges::any_of(rows, [](const auto* row) { return row->depth.has_value(); });
+    section.title = std::string(has_loops ? "Loops and functions" : "Functions") +
+                    (total != 0 ? " behind the change in " : " by their change in ") + metric +
                     (name_program ? " of " + changes.program->title() : "");
     if (std::any_of(rows.begin(), rows.begin() + std::ssize(bars.items), [](const auto* row) {
             return row->code_changed == false &&
@@ -101,6 +104,7 @@ Section function_section(FunctionChanges changes, bool overhead, bool name_progr
     section.table =
         table_over({{"function"},
                     {"module", Kind::name, true},
+                    {"depth", Kind::figure, true},
                     {"baseline", Kind::figure},
                     {"candidate", Kind::figure, true},
                     {"difference", Kind::figure},

@@ -80,6 +80,10 @@ std::string function_title(const SeriesKey& key) {
     return value_of(key.labels, labels::function) + (line.empty() ? "" : " at " + line);
 }
 
+Cell depth_cell(std::optional<int> depth) {
+    return depth ? Cell(std::to_string(*depth), Tone::faint, *depth) : Cell();
+}
+
 void add_fact(std::vector<Fact>& facts, std::string name, std::string value) {
     if (!value.empty()) {
         facts.push_back({std::move(name), std::move(value)});

@@ -32,6 +32,7 @@ Cell count_cell(std::optional<std::size_t> count);
 Cell sketch_cell(const std::vector<std::optional<double>>& values);
 
 std::string function_title(const SeriesKey& key);
+Cell depth_cell(std::optional<int> depth); // of a loop
 
 void add_fact(std::vector<Fact>& facts, std::string name, std::string value); // unless the value is empty
 void add_context_facts(std::vector<Fact>& facts, const Context& context);

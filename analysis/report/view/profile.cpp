@@ -1,3 +1,4 @@
+#include "analysis/model/loops.h"
 #include "analysis/report/document/numbers.h"
 #include "analysis/report/view/parts.h"
 #include "analysis/report/view/summary_programs.h"
@@ -46,7 +47,9 @@ std::vector<ProfileMetric> profile_metrics(const ProgramRows& program) {
 
 Row profile_row(SeriesRows function, const std::vector<ProfileMetric>& ranked) {
     const SeriesKey& key = function.front().series->key;
-    Row row{{function_title(key), {value_of(key.labels, labels::module), Tone::faint}}};
+    Row row{{function_title(key),
+             {value_of(key.labels, labels::module), Tone::faint},
+             depth_cell(loop_depth_of(*function.front().series))}};
     for (const ProfileMetric& metric : ranked) {
         const SummaryRow* found = find_row(function, metric.name);
         const Statistics figures = found != nullptr ? found->statistics : Statistics{};
@@ -81,7 +84,7 @@ Section profile_section(const ProgramRows& program, bool name_program) {
         const double share = amount_in(functions[i], first.name) / first.total;
         bars.items.push_back({function_title(functions[i].front().series->key), format_percent(share), share});
     }
-    std::vector<Heading> headings{{"function"}, {"module"}};
+    std::vector<Heading> headings{{"function"}, {"module"}, {"depth", Heading::Kind::figure}};
     for (const ProfileMetric& metric : ranked) {
         headings.insert(headings.end(), {{"share", Heading::Kind::figure},
                                          {metric.name, Heading::Kind::figure},
@@ -90,7 +93,9 @@ Section profile_section(const ProgramRows& program, bool name_program) {
                                          {"inclusive", Heading::Kind::figure}});
     }
     headings.push_back({"ipc", Heading::Kind::figure});
-    Section section{name_program ? "Top functions of " + program.key.title() : "Top functions",
+    const auto is_loop = [](SeriesRows function) { return loop_depth_of(*function.front().series).has_value(); };
+    const std::string title = std::ranges::any_of(functions, is_loop) ? "Top loops and functions" : "Top functions";
+    Section section{name_program ? title + " of " + program.key.title() : title,
                     table_over(std::move(headings), std::move(functions),
                                [ranked](SeriesRows function) { return profile_row(function, ranked); }),
                     {{"Share of " + first.name, std::move(bars)}}};

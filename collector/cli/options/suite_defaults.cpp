@@ -77,7 +77,8 @@ std::vector<Note> SuiteDefaults::apply(const TomlValue& table, const std::string
 
 void SuiteDefaults::apply(const Option& option, const TomlValue& entry, const std::string& suite_path) const {
     // Simulation takes the place of the events that a suite counts elsewhere.
-    if (was_given("simulate") && (entry.key() == "events" || entry.key() == "metrics")) {
+    if (was_given("simulate") &&
+        (entry.key() == "events" || entry.key() == "metrics" || entry.key().starts_with("profile-"))) {
         return;
     }
     const auto given = given_.find(entry.key());

@@ -165,7 +165,7 @@ TEST_F(RunCommand, BadUsageIsFoundBeforeAnythingRuns) {
         {"-o r.json --export ./r.json", "would overwrite results"},
         {"--label function=f", "label of pmubench's own"},
         {"--parameter startup=1,2", "label of pmubench's own"},
-        {"--simulate --profile function", "would sample Valgrind"},
+        {"--simulate --profile function --profile-frequency 99", "takes no samples"},
     };
     for (const auto& [options, message] : cases) {
         const Finished done = run(options + " -- touch ran");
