@@ -22,6 +22,14 @@ std::string_view BisectTrial::verdict_name() const {
     return unusable == Unusable::neither ? name_of(verdict) : "skipped";
 }
 
+// A step that is within its threshold may still be far from unchanged.
+std::string_view BisectTrial::verdict_in_words() const {
+    if (purpose != Purpose::step || unusable != Unusable::neither || verdict == Verdict::inconclusive || !ratio) {
+        return verdict_name();
+    }
+    return verdict == Verdict::regressed ? "over half" : "under half";
+}
+
 bool Bisection::convicts(const BisectTrial& trial) const {
     return std::ranges::any_of(culprits, [&](const Culprit& culprit) {
         return trial.purpose != BisectTrial::Purpose::step && trial.purpose != BisectTrial::Purpose::profile &&

@@ -22,6 +22,7 @@ struct BisectTrial {
     std::string_view purpose_name() const;
     std::string task(std::size_t suspects) const; // for progress: "16 left", or the purpose
     std::string_view verdict_name() const;        // "skipped" when a side is unusable
+    std::string_view verdict_in_words() const;    // as `verdict_name`, but a step is "over half" or "under half"
     bool operator==(const BisectTrial&) const = default;
 };
 

@@ -1,6 +1,7 @@
 // The small parsers. An input's first letter chooses one.
 #include "analysis/base/text.h"
 #include "analysis/base/timestamp.h"
+#include "analysis/io/bisect_state.h"
 #include "analysis/io/import/written_number.h"
 #include "analysis/io/variability.h"
 #include "analysis/model/event_name.h"
@@ -38,6 +39,11 @@ void fuzz_number(std::string_view text) {
     }
 }
 
+void fuzz_bisect_state(std::string_view text) {
+    const std::string written = bisect_state_text(parse_bisect_state(std::string(text), "f"));
+    require_no_error([&] { parse_bisect_state(written, "f"); });
+}
+
 void fuzz_cpus(std::string_view text) {
     const CpuSet cpus = CpuSet::parse(text);
     require(cpus.empty() == cpus.numbers().empty(), "a set's CPUs are listed");
@@ -72,6 +78,7 @@ void fuzz(std::string_view input) {
     switch (input.empty() ? '\0' : input.front()) {
     case 'K': fuzz_kept_record(text); break;
     case 'L': Loads().read(text, "/"); break;
+    case 'b': fuzz_bisect_state(text); break;
     case 'c': fuzz_cpus(text); break;
     case 'g': parse_cachegrind_totals(text); break;
     case 'k': parse_callgrind_dumps(text); break;

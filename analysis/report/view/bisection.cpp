@@ -45,6 +45,9 @@ Row culprit_row(const Culprit& culprit) {
 // A deep path is known by its start and its end.
 std::string culprit_path_text(std::vector<std::string> frames) {
     constexpr std::ptrdiff_t last_shown = 5;
+    if (const auto entry = std::ranges::find(frames, "main"); entry != frames.end()) {
+        frames.erase(frames.begin(), entry);
+    }
     if (std::ssize(frames) > last_shown + 2) {
         *frames.erase(frames.begin() + 1, frames.end() - last_shown - 1) = "...";
     }
@@ -87,7 +90,8 @@ Section trials_section(const Bisection& bisection) {
     const auto row_of = [&bisection](const BisectTrial& trial) -> Row {
         return {{short_commit(trial.commit), value_of(bisection.subjects, trial.commit), short_commit(trial.baseline),
                  trial.key.title(), trial.metric, bisect_change_cell(trial, Tone::plain), bisect_interval_cell(trial),
-                 Cell(std::string(trial.verdict_name()), tone_of(trial.verdict)), std::string(trial.purpose_name())},
+                 Cell(std::string(trial.verdict_in_words()), tone_of(trial.verdict)),
+                 std::string(trial.purpose_name())},
                 trial.remark};
     };
     return {.title = "Commits measured",

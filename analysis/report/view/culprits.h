@@ -5,7 +5,7 @@
 
 namespace pmubench {
 
-// A table of them all, then for each the other commits that it could be, and its profile. Nothing without culprits.
+// A table of them all, then the profile of each. Nothing without culprits.
 void add_culprit_sections(Document& document, const std::vector<Culprit>& culprits);
 
 } // namespace pmubench

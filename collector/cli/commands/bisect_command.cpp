@@ -1,5 +1,6 @@
 #include "analysis/base/text.h"
 #include "analysis/report/document/numbers.h"
+#include "analysis/report/document/width.h"
 #include "collector/cli/commands/progress_bar.h"
 #include "collector/cli/options/source_options.h"
 #include "collector/engine/bisect/bisect.h"
@@ -38,6 +39,10 @@ Request request_of_bisect(BisectSettings& settings, Invocation invocation) {
     }
     request.sources = {{revisions.front()}, {revisions.back()}};
     request.resume = false; // the saved search decides
+    // Here --details changes only the report, so it may be added to a resumed search.
+    if (const std::size_t line = ('\n' + request.settings).find("\n--details "); line != std::string::npos) {
+        request.settings.erase(line, request.settings.find('\n', line) + 1 - line);
+    }
     check_bisectable(request);
     if (settings.restart && shared.defaults.was_given("resume")) {
         throw Error("give either --resume or --restart");
@@ -46,11 +51,12 @@ Request request_of_bisect(BisectSettings& settings, Invocation invocation) {
 }
 
 std::string trial_line(const BisectTrial& trial, const std::string& subject, std::size_t suspects) {
-    return printable(fmt::format("[{}] {} {}: {} {} {}{} against {}{}", trial.task(suspects),
-                                 short_commit(trial.commit), subject, trial.key.title(), trial.metric,
-                                 trial.verdict_name(), trial.ratio ? " (" + format_change(*trial.ratio) + ")" : "",
-                                 short_commit(trial.baseline),
-                                 trial.unusable == BisectTrial::Unusable::neither ? "" : ": " + trial.remark));
+    constexpr std::size_t subject_width = 30;
+    return printable(
+        fmt::format("[{}] {} {}: {} {} {}{} against {}{}", trial.task(suspects), short_commit(trial.commit),
+                    elide(printable(subject), subject_width), trial.key.title(), trial.metric, trial.verdict_in_words(),
+                    trial.ratio ? " (" + format_change(*trial.ratio) + ")" : "", short_commit(trial.baseline),
+                    trial.unusable == BisectTrial::Unusable::neither ? "" : ": " + trial.remark));
 }
 
 // An unfinished search goes on unless it is to restart. A finished one is taken up only by --resume.
@@ -62,6 +68,8 @@ Bisection bisect_with_progress(const Request& request, const BisectSettings& set
     const SavedSearch saved(request, settings.restart ? Use::none : use);
     if (saved.is_resumed()) {
         tell("Resuming the search that was begun earlier; --restart would start afresh.");
+    } else if (use == Use::any) {
+        tell("The cache holds no search with these commits and options, so this one starts afresh.");
     }
     ProgressBar bar(console, quiet || request.options.show_output);
     const auto save_and_tell = [&](const BisectState& state, const BisectTrial& trial, const std::string& subject,

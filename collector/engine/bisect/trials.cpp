@@ -17,6 +17,7 @@ namespace pmubench {
 namespace {
 
 constexpr std::size_t most_profile_changes = 10;
+constexpr double least_share_of_largest = 0.02;
 
 SeriesKey without_variant(SeriesKey key) {
     key.labels.erase(labels::variant);
@@ -83,26 +84,35 @@ const ComparisonRow* row_for_trial(const Comparison& comparison, const BisectTri
 }
 
 // In the culprit's own metric if that was sampled, or else in the first that was.
-std::vector<ProfileChange> profile_changes(const Comparison& comparison, const std::string& metric) {
-    std::vector<ProfileChange> changes;
-    for (const ComparisonRow& row : comparison.rows) {
-        if (row.key->is_function() && row.unit != units::ratio && row.metric != metrics::size) {
-            const std::string& line = value_of(row.key->labels, labels::line);
-            changes.push_back({{value_of(row.key->labels, labels::function) + (line.empty() ? "" : ' ' + line)},
-                               row.metric,
-                               row.unit,
-                               row.baseline.value.value_or(0),
-                               row.candidate.value.value_or(0),
-                               row.verdict});
-        }
-    }
+std::vector<ProfileChange> largest_profile_changes(std::vector<ProfileChange> changes, const std::string& metric) {
     const bool is_sampled = std::ranges::count(changes, metric, &ProfileChange::metric) > 0;
     const std::string shown = is_sampled || changes.empty() ? metric : changes.front().metric;
     std::erase_if(changes, [&](const ProfileChange& change) { return change.metric != shown; });
-    std::ranges::stable_sort(changes, std::greater(),
-                             [](const ProfileChange& change) { return std::abs(change.candidate - change.baseline); });
+    const auto size_of = [](const ProfileChange& change) { return std::abs(change.candidate - change.baseline); };
+    std::ranges::stable_sort(changes, std::greater(), size_of);
+    const double least = changes.empty() ? 0 : least_share_of_largest * size_of(changes.front());
+    std::erase_if(changes, [&](const ProfileChange& change) { return size_of(change) < least; });
     changes.resize(std::min(changes.size(), most_profile_changes));
     return changes;
+}
+
+Explanation explanation_in(const Comparison& comparison, const std::string& metric) {
+    std::vector<ProfileChange> functions, paths;
+    for (const ComparisonRow& row : comparison.rows) {
+        if (row.key->is_function() && row.unit != units::ratio && row.metric != metrics::size) {
+            const std::string& line = value_of(row.key->labels, labels::line);
+            functions.push_back({{value_of(row.key->labels, labels::function) + (line.empty() ? "" : ' ' + line)},
+                                 row.metric,
+                                 row.unit,
+                                 row.baseline.value.value_or(0),
+                                 row.candidate.value.value_or(0),
+                                 row.verdict});
+        }
+    }
+    for (const ComparedPath& path : comparison.paths) {
+        paths.push_back({path.frames, path.metric, path.unit, path.baseline, path.candidate, path.verdict});
+    }
+    return {largest_profile_changes(std::move(functions), metric), largest_profile_changes(std::move(paths), metric)};
 }
 
 void narrow_to_trial(Request& request, const BisectTrial& wanted) {
@@ -203,7 +213,7 @@ void measure_trials(Request request, const std::filesystem::path& top, std::vect
     for (BisectTrial& trial : figures) {
         trial = trial_of_row(trial, row_for_trial(comparison, trial), result);
         if (trial.purpose == BisectTrial::Purpose::profile) {
-            trial.profile.functions = profile_changes(comparison, trial.metric);
+            trial.profile = explanation_in(comparison, trial.metric);
         }
     }
 }

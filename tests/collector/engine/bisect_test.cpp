@@ -92,7 +92,7 @@ TEST_F(Bisect, NamesTheCommitAndLeavesTheRepositoryAlone) {
 
     // The finished search, reported again without a run.
     for (const std::string format : {"text", "markdown", "html", "latex", "csv", "junit"}) {
-        const Finished again = shell(command("--gate cost --gate rate --resume --format " + format));
+        const Finished again = shell(command("--gate cost --gate rate --resume --details --format " + format));
         EXPECT_EQ(again.status, 1) << again.err;
         EXPECT_TRUE(contains(again.out, commit_of("slow").substr(0, 7)));
         EXPECT_TRUE(contains(again.out, format == "csv"     ? ",regressed,true,"
@@ -220,11 +220,15 @@ TEST_F(Bisect, ExplainsACulpritByItsProfile) {
         int main(void) { steady(); growing(); })");
     make_history("commit functions; git tag -f good; pages 2000; commit slow; idle 1");
     const Finished done = shell("pmubench bisect good HEAD -r 3 --gate page-faults --threshold 40% --format json "
-                                "--profile function --profile-events page-faults --build make -- ./app");
+                                "--profile stack --profile-events page-faults --build make -- ./app");
     ASSERT_EQ(culprits_of(done), Subjects{"slow"});
     const Json largest = done.json()["culprits"].at(0)["functions"].at(0);
     EXPECT_EQ(largest["frames"].at(0).text(), "growing");
     EXPECT_GT(largest["difference"].number(), 900);
+    const Json frames = done.json()["culprits"].at(0)["paths"].at(0)["frames"];
+    ASSERT_GE(frames.size(), 2U);
+    EXPECT_EQ(frames.at(frames.size() - 2).text(), "main");
+    EXPECT_EQ(frames.at(frames.size() - 1).text(), "growing");
 }
 
 TEST_F(Bisect, FollowsOneCaseOfAHarness) {
