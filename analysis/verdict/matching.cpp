@@ -2,6 +2,7 @@
 
 #include "analysis/base/error.h"
 #include "analysis/base/pattern.h"
+#include "analysis/model/executables.h"
 #include "analysis/verdict/function_matching.h"
 
 #include <algorithm>
@@ -57,10 +58,14 @@ std::vector<SeriesPair> join_by_key(const std::vector<KeyedSeries>& baseline,
         const Series& before = joined.baseline != nullptr ? *joined.baseline : none;
         const Series& after = joined.candidate != nullptr ? *joined.candidate : none;
         const bool has_program = measured(joined.baseline) != nullptr || measured(joined.candidate) != nullptr;
+        const bool unlike = !are_like_executables(before.profile, after.profile);
         if (has_program) {
-            pairs.push_back({measured(joined.baseline), measured(joined.candidate), before.key, after.key});
+            pairs.push_back({measured(joined.baseline), measured(joined.candidate), before.key, after.key, {}, unlike});
         }
-        std::ranges::move(match_functions(before, after), back_inserter(has_program ? pairs : last));
+        for (SeriesPair& functions : match_functions(before, after)) {
+            functions.sizes_unlike = unlike && (functions.baseline == nullptr || functions.candidate == nullptr);
+            (has_program ? pairs : last).push_back(std::move(functions));
+        }
     }
     std::ranges::move(last, back_inserter(pairs));
     return pairs;

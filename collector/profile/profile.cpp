@@ -1,5 +1,6 @@
 #include "collector/profile/profile.h"
 
+#include "analysis/model/executables.h"
 #include "analysis/stats/statistics.h"
 #include "collector/profile/stack_notes.h"
 #include "collector/profile/waits.h"
@@ -104,7 +105,8 @@ std::optional<std::string> SampledProfile::executable_module() const {
 
 std::optional<double> SampledProfile::executable_size() const {
     const Program* program = executable();
-    return program != nullptr && program->size > 0 ? std::optional(program->size) : std::nullopt;
+    const bool is_known = program != nullptr && program->size > 0 && !translates_programs(program->module);
+    return is_known ? std::optional(program->size) : std::nullopt;
 }
 
 Sites SampledProfile::totals() const {

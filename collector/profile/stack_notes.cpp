@@ -1,6 +1,7 @@
 #include "collector/profile/stack_notes.h"
 
 #include "analysis/base/text.h"
+#include "analysis/model/executables.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -20,7 +21,7 @@ std::string perf_map_remedy(const Sites& sites) {
         remedies.emplace_back(
             "run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer");
     }
-    if (ran("memcheck-") || ran("none-") || ran("callgrind-") || ran("cachegrind-") || ran("qemu-")) {
+    if (std::ranges::any_of(sites, [](const auto& site) { return translates_programs(site.first.module); })) {
         remedies.emplace_back("it is the program as Valgrind or QEMU has translated it");
     }
     return remedies.empty()
