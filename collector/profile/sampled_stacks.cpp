@@ -1,5 +1,6 @@
 #include "collector/profile/sampled_stacks.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace pmubench {
@@ -49,7 +50,12 @@ FramesByPlace name_places(const Tally& tally, Symbolizer& symbolizer, CallStacks
 
 } // namespace
 
-void SampledStacks::add_run(const Tally& tally, Symbolizer& symbolizer) {
+void SampledStacks::add_run(Tally& tally, Symbolizer& symbolizer) {
+    constexpr std::size_t wanted_paths = 300'000;
+    constexpr std::size_t fewest_sites = 15'000;
+    const std::size_t room = wanted_paths - std::min(builder_.node_count(), wanted_paths);
+    tally.stacks.shrink_to(std::max(room / 3, fewest_sites));
+    merge_variances_.push_back(tally.stacks.merge_variances());
     const FramesByPlace named = name_places(tally, symbolizer, builder_);
     struct Path {
         std::uint32_t function = CallNode::none; // ends in the place's own function
@@ -81,12 +87,20 @@ void SampledStacks::add_run(const Tally& tally, Symbolizer& symbolizer) {
 CallStacks SampledStacks::finish(const std::vector<Metric>& metrics) && {
     for (const Metric& metric : metrics) {
         const std::size_t column = builder_.column(metric.name, metric.scales.size(), metric.sample_weight);
+        double sum = 0;
+        double variance = 0;
         for (std::size_t run = 0; run < metric.scales.size(); ++run) {
+            const double scale = metric.scales[run];
+            variance += merge_variances_.at(run)[metric.event] * scale * scale;
             for (const Cost& cost : runs_.at(run)) {
                 if (cost.event == metric.event) {
-                    builder_.add(column, run, cost.node, cost.events * metric.scales[run]);
+                    builder_.add(column, run, cost.node, cost.events * scale);
+                    sum += cost.events * scale;
                 }
             }
+        }
+        if (variance > 0) { // a merged stack is a coarser sample
+            builder_.column(metric.name, 0, metric.sample_weight + variance / sum);
         }
     }
     runs_.clear();

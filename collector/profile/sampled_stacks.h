@@ -15,7 +15,8 @@ class SampledStacks {
         double sample_weight = 0;
     };
 
-    void add_run(const Tally& tally, Symbolizer& symbolizer);
+    // The more paths earlier runs have left, the further the tally's stacks are merged.
+    void add_run(Tally& tally, Symbolizer& symbolizer);
     // Only as many runs are kept as the metrics have scales.
     CallStacks finish(const std::vector<Metric>& metrics) &&;
 
@@ -26,6 +27,7 @@ class SampledStacks {
     };
     CallStacksBuilder builder_;
     std::vector<std::vector<Cost>> runs_;
+    std::vector<std::map<std::size_t, double>> merge_variances_; // by run
 };
 
 } // namespace pmubench

@@ -28,9 +28,13 @@ void StackTally::add(std::span<const FilePlace> innermost_first, std::size_t eve
         ends_[{event, last_path_[depth - 1]}] += hits;
     }
     if (nodes_.size() > most_nodes_) {
-        while (nodes_.size() > most_nodes_ / 4 * 3 && merge_cheap_stacks()) {
-            drop_unused_nodes();
-        }
+        shrink_to(most_nodes_ / 4 * 3);
+    }
+}
+
+void StackTally::shrink_to(std::size_t most_nodes) {
+    while (nodes_.size() > most_nodes && merge_cheap_stacks()) {
+        drop_unused_nodes();
     }
 }
 
@@ -72,7 +76,7 @@ bool StackTally::merge_cheap_stacks() {
             if (std::generate_canonical<double, 30>(random_) * both >= kept->second.events) {
                 std::swap(kept, dropped);
             }
-            kept->second.squares += 2 * kept->second.events * dropped->second.events; // the variance of the draw
+            merge_variances_[kept->first.event] += 2 * kept->second.events * dropped->second.events;
             kept->second += dropped->second;
             ends_.erase(dropped);
         }

@@ -33,8 +33,11 @@ class StackTally {
     explicit StackTally(std::size_t most_nodes) : most_nodes_(most_nodes) {}
 
     void add(std::span<const FilePlace> innermost_first, std::size_t event, const Hits& hits);
+    void shrink_to(std::size_t most_nodes);
     const std::vector<Node>& nodes() const { return nodes_; }
     const std::map<End, Hits>& ends() const { return ends_; }
+    // By event: what the draws have added to the variances of all stacks together.
+    const std::map<std::size_t, double>& merge_variances() const { return merge_variances_; }
 
   private:
     struct HashNode {
@@ -49,6 +52,7 @@ class StackTally {
     std::vector<Node> nodes_;
     std::unordered_map<Node, std::uint32_t, HashNode> numbers_;
     std::map<End, Hits> ends_;
+    std::map<std::size_t, double> merge_variances_;
     std::vector<std::uint32_t> last_path_; // outermost first; the next stack mostly starts alike
     std::minstd_rand random_;
 };
