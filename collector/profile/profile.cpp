@@ -32,6 +32,24 @@ EventHits sum_of_sites(const Sites& sites, std::size_t events) {
     return sum;
 }
 
+std::set<Site> largest_callers(const Sites& callers, const EventHits& total) {
+    constexpr std::size_t most_callers = 100;
+    constexpr double least_caller_share = 0.01;
+    std::multimap<double, Site, std::greater<>> by_share;
+    for (const auto& [site, below] : callers) {
+        for (std::size_t event = 0; event < total.size(); ++event) {
+            if (total[event].events > 0 && below.hits[event].events >= least_caller_share * total[event].events) {
+                by_share.emplace(below.hits[event].events / total[event].events, site);
+            }
+        }
+    }
+    std::set<Site> largest;
+    for (auto entry = by_share.begin(); entry != by_share.end() && largest.size() < most_callers; ++entry) {
+        largest.insert(entry->second);
+    }
+    return largest;
+}
+
 } // namespace
 
 void SampledProfile::add(SampledRun run, Symbolizer& symbolizer) {
@@ -39,6 +57,9 @@ void SampledProfile::add(SampledRun run, Symbolizer& symbolizer) {
         place_waits(run.tally, plan_->events.size() - 1, symbolizer);
     }
     if (plan_->keeps_stacks) {
+        for (const auto& [site, below] : costly_callers(run.tally, symbolizer)) {
+            add_hits(callers_.try_emplace(site, SiteSamples{{}, below.code}).first->second.hits, below.hits);
+        }
         stacks_.add_run(run.tally, symbolizer);
         stack_bytes_ = run.stack_bytes;
         for (const auto& [end, stacks] : run.tally.stack_ends) {
@@ -110,7 +131,10 @@ std::optional<double> SampledProfile::executable_size() const {
 }
 
 Sites SampledProfile::totals() const {
-    Sites totals;
+    Sites totals = callers_;
+    for (auto& entry : totals) {
+        entry.second.hits.assign(plan_->events.size(), {});
+    }
     for (const Run& run : runs_) {
         for (const auto& [site, samples] : run.sites) {
             if (const auto [total, is_new] = totals.try_emplace(site, samples); !is_new) {
@@ -143,6 +167,7 @@ std::set<Site> SampledProfile::sites_that_matter() const {
         kept.insert(entry->second);
     }
     keep_outer_loops(kept, sites);
+    kept.merge(largest_callers(callers_, total));
     return kept;
 }
 

@@ -18,7 +18,7 @@ class SampledProfile {
     const SeriesKey& key() const { return key_; }
     std::optional<std::string> executable_module() const;
     std::optional<double> executable_size() const;
-    // Those that hold a noticeable share of some event.
+    // Those that hold a noticeable share of some event, or that call what does.
     std::set<Site> sites_that_matter() const;
     // A function for each of the sites that was sampled here, the largest first, and one for all others.
     Profile profile(const std::set<Site>& kept) const;
@@ -51,6 +51,7 @@ class SampledProfile {
     std::vector<Program> programs_; // the command's own first
     std::uint64_t samples_ = 0, lost_ = 0, throttled_ = 0;
     SampledStacks stacks_;
+    Sites callers_; // of all runs; they get rows for their inclusive values, even without a cost of their own
     StackEnds stack_ends_;
     std::size_t stack_bytes_ = 0;
 };

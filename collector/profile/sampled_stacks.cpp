@@ -50,6 +50,32 @@ FramesByPlace name_places(const Tally& tally, Symbolizer& symbolizer, CallStacks
 
 } // namespace
 
+Sites costly_callers(const Tally& tally, Symbolizer& symbolizer) {
+    constexpr double least_share = 0.002;
+    const std::vector<StackTally::Node>& nodes = tally.stacks.nodes();
+    const std::size_t events = tally.outside_regions.size();
+    Tally callers{.files = tally.files};
+    for (std::size_t event = 0; event < events; ++event) {
+        std::vector<double> below(nodes.size());
+        double total = 0;
+        for (const auto& [end, hits] : tally.stacks.ends()) {
+            below[end.node] += end.event == event ? hits.events : 0;
+            total += end.event == event ? hits.events : 0;
+        }
+        for (std::size_t node = nodes.size(); node-- > 0;) {
+            if (nodes[node].caller != StackTally::no_caller) {
+                below[nodes[node].caller] += below[node];
+            }
+            if (below[node] > least_share * total && nodes[node].place != StackTally::cut_short) {
+                EventHits& hits = callers.places[nodes[node].place];
+                hits.resize(events);
+                hits[event].events += below[node];
+            }
+        }
+    }
+    return symbolizer.resolve(callers);
+}
+
 void SampledStacks::add_run(Tally& tally, Symbolizer& symbolizer) {
     constexpr std::size_t wanted_paths = 300'000;
     constexpr std::size_t fewest_sites = 15'000;

@@ -5,6 +5,9 @@
 
 namespace pmubench {
 
+// The functions under which a noticeable part of a run's cost lies, with that part as their hits.
+Sites costly_callers(const Tally& tally, Symbolizer& symbolizer);
+
 // The stacks of the sampled runs of one command, by the names of their functions.
 class SampledStacks {
   public:

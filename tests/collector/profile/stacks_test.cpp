@@ -86,6 +86,9 @@ TEST_F(Stacks, ShareOutOneHelperAmongItsCallers) {
     EXPECT_NEAR(stacks.cost({";leaf;"}) - stacks.cost({";leaf;[kernel];"}), own_cost_of(result, "leaf", "cpu-time"),
                 1e-6);
     EXPECT_EQ(profile_note(result, "stacks-cut-short"), "");
+    const Json report = sandbox.pmubench({"report", "--format", "json", "r.json"}).json();
+    EXPECT_NEAR(report.row("cpu-time", "", {{"function", "thirty"}})["inclusive"].number(), stacks.cost({";thirty;"}),
+                1e-6);
 }
 
 // Both tools sample the same execution, so that the load of the machine strikes them alike.
