@@ -102,13 +102,21 @@ std::optional<FrameRule> rule_in_cfi(Dwarf_CFI* cfi, std::uint64_t address) {
     return rule;
 }
 
-// On arm64 a handler returns to `mov x8, #139; svc #0`, which has no CFI that could restore all registers.
-bool is_arm64_signal_return(Elf* elf, std::uint64_t file_offset) {
-    constexpr std::string_view code("\x68\x11\x80\xd2\x01\x00\x00\xd4", 8);
+bool has_code_at(Elf* elf, std::uint64_t file_offset, std::string_view code) {
     std::size_t size = 0;
     const char* bytes = elf_rawfile(elf, &size);
-    // A return address is looked up less one.
-    return file_offset < size && std::string_view(bytes, size).substr((file_offset + 1) & ~1ULL).starts_with(code);
+    return file_offset < size && std::string_view(bytes, size).substr(file_offset).starts_with(code);
+}
+
+// On arm64 a handler returns to `mov x8, #139; svc #0`, which has no CFI that could restore all registers.
+bool is_arm64_signal_return(Elf* elf, std::uint64_t file_offset) {
+    const std::uint64_t instruction = (file_offset + 1) & ~std::uint64_t{1}; // a return address comes less one
+    return cpu_registers::is_arm64 && has_code_at(elf, instruction, {"\x68\x11\x80\xd2\x01\x00\x00\xd4", 8});
+}
+
+// glibc's clone on x86-64 ends its CFI just before the system call.
+bool follows_x86_system_call(Elf* elf, std::uint64_t file_offset) {
+    return !cpu_registers::is_arm64 && has_code_at(elf, file_offset - 2, "\x0f\x05");
 }
 
 FrameRule arm64_signal_rule() {
@@ -178,14 +186,14 @@ FrameRule FrameRules::read_rule(std::uint64_t file_offset) {
     if (!address) {
         return {};
     }
-    if (cpu_registers::is_arm64 && is_arm64_signal_return(elf_.get(), file_offset)) {
+    if (is_arm64_signal_return(elf_.get(), file_offset)) {
         return arm64_signal_rule();
     }
     auto rule = rule_in_cfi(eh_frame_.get(), *address);
     if (!rule) {
         rule = rule_in_cfi(debug_frame(), *address);
     }
-    return rule ? std::move(*rule) : rule_without_cfi(*address);
+    return rule ? std::move(*rule) : rule_without_cfi(*address, file_offset);
 }
 
 // Opened only when needed, since libdw then unpacks all of the debug information.
@@ -196,10 +204,10 @@ Dwarf_CFI_s* FrameRules::debug_frame() {
     return dwarf_getcfi(dwarf_.get());
 }
 
-FrameRule FrameRules::rule_without_cfi(std::uint64_t address) const {
+FrameRule FrameRules::rule_without_cfi(std::uint64_t address, std::uint64_t file_offset) const {
     constexpr std::uint64_t entry_code_bytes = 128;
     // A stub has made no frame: all is as the call left it.
-    if (std::ranges::any_of(stubs_, [&](const auto& stubs) { return address - stubs.first < stubs.second; })) {
+    if (follows_x86_system_call(elf_.get(), file_offset) || std::ranges::any_of(stubs_, [&](const auto& stubs) { return address - stubs.first < stubs.second; })) {
         return cpu_registers::is_arm64 ? FrameRule{FrameRule::Kind::call}
                                        : FrameRule{.kind = FrameRule::Kind::call,
                                                    .offset = 8,

@@ -50,7 +50,7 @@ class FrameRules {
         void operator()(Dwarf* dwarf) const;
     };
     FrameRule read_rule(std::uint64_t file_offset);
-    FrameRule rule_without_cfi(std::uint64_t address) const;
+    FrameRule rule_without_cfi(std::uint64_t address, std::uint64_t file_offset) const;
     Dwarf_CFI_s* debug_frame();
 
     std::string vdso_image_;

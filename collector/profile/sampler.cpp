@@ -41,8 +41,8 @@ std::size_t wanted_ring_bytes(const SamplingPlan& plan, std::size_t cpus) {
 
 // A ring must hold the samples that arrive while pmubench waits for a CPU.
 std::uint32_t fitting_stack_bytes(const perf_event_attr& attr, std::size_t ring_bytes) {
-    constexpr std::uint64_t ring_fillings_per_second = 60;
-    constexpr std::uint64_t burst_per_second = 20'000;
+    constexpr std::uint64_t ring_fillings_per_second = 30;
+    constexpr std::uint64_t burst_per_second = 10'000;
     const std::uint64_t per_second = attr.freq != 0   ? attr.sample_freq
                                      : is_clock(attr) ? 1'000'000'000 / attr.sample_period
                                                       : burst_per_second;

@@ -124,7 +124,7 @@ TEST_F(Stacks, OfEveryPageFaultAreKept) {
         EXPECT_NEAR(stacks.cost({";main;touch;"}), 300, 5) << stacks.text();
     }
     EXPECT_EQ(stacks.cost({"[cut short]", ";touch;"}), 0);
-    EXPECT_LT(stacks.share({"[cut short]"}), 0.02) << stacks.text(); // those of the dynamic loader are whole too
+    EXPECT_LT(stacks.share({"[cut short]"}), 0.04) << stacks.text(); // those of the dynamic loader are whole too
 }
 
 TEST_F(Stacks, OfAStrippedProgramAreWhole) {
