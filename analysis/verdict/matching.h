@@ -21,7 +21,8 @@ struct SeriesPair {
     const Series* candidate = nullptr;
     SeriesKey baseline_key, candidate_key; // as rows have them: the runs of a function have none of their own
     FunctionStanding standing;
-    bool sizes_unlike = false; // a side's executable is not the program, so its size, or a function's absence, says nothing
+    bool sizes_unlike =
+        false; // a side's executable is not the program, so its size, or a function's absence, says nothing
 
     const SeriesKey& key() const { return candidate != nullptr ? candidate_key : baseline_key; }
 };

@@ -260,6 +260,16 @@ void add_rows_of_pair(Comparison& comparison, const SeriesPair& pair, const Judg
         row.code_changed = pair.standing.code_changed;
         row.depth = pair.standing.depth;
         row.gated = judging.policy.is_gated(pair.key(), row.metric);
+        if (pair.sizes_unlike && row.metric == metrics::size) {
+            if (row.gated && !pair.key().is_function()) { // a gate must not pass for lack of its row
+                row.baseline = row.candidate = {};
+                row.verdict = Verdict::inconclusive;
+                row.doubted = true;
+                row.remark = "not compared: an executable is not the program, but what runs it";
+                comparison.rows.push_back(std::move(row));
+            }
+            continue;
+        }
         if (info.unit == units::state ? judge_states(row, baseline, candidate)
                                       : judge_metric(row, pair, baseline, candidate, judging)) {
             comparison.rows.push_back(std::move(row));

@@ -207,7 +207,8 @@ Dwarf_CFI_s* FrameRules::debug_frame() {
 FrameRule FrameRules::rule_without_cfi(std::uint64_t address, std::uint64_t file_offset) const {
     constexpr std::uint64_t entry_code_bytes = 128;
     // A stub has made no frame: all is as the call left it.
-    if (follows_x86_system_call(elf_.get(), file_offset) || std::ranges::any_of(stubs_, [&](const auto& stubs) { return address - stubs.first < stubs.second; })) {
+    if (follows_x86_system_call(elf_.get(), file_offset) ||
+        std::ranges::any_of(stubs_, [&](const auto& stubs) { return address - stubs.first < stubs.second; })) {
         return cpu_registers::is_arm64 ? FrameRule{FrameRule::Kind::call}
                                        : FrameRule{.kind = FrameRule::Kind::call,
                                                    .offset = 8,

@@ -3,6 +3,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
 #include "analysis/base/text.h"
+#include "analysis/model/waiting.h"
 #include "collector/counting/event_table.h"
 #include "collector/counting/permission.h"
 #include "collector/profile/records.h"
@@ -17,7 +18,6 @@ namespace pmubench {
 namespace {
 
 constexpr std::uint64_t format_lost_samples = 1U << 4; // PERF_FORMAT_LOST, which older headers lack
-constexpr std::string_view waiting_event = "off-cpu";
 // The kernel copies only as much of a stack as there is, but a sample takes all of this room in the ring.
 constexpr std::uint32_t timed_stack_bytes = 63 << 10; // a record holds under 64 KiB
 constexpr std::uint32_t burst_stack_bytes = 16 << 10;
@@ -28,7 +28,7 @@ bool take_waiting_event(std::vector<std::string>& lists) {
     for (std::string& list : lists) {
         std::vector<std::string> others;
         for (const std::string_view name : split(list, ',')) {
-            if (trim(name) == waiting_event) {
+            if (trim(name) == metrics::off_cpu) {
                 found = true;
             } else {
                 others.emplace_back(name);
@@ -200,10 +200,10 @@ class SamplingPlanner {
         if (trial_open_error(attr, host_) != 0) {
             throw Error(fmt::format("cannot sample '{}', which needs root, CAP_PERFMON, or kernel.perf_event_paranoid "
                                     "at 1 or less: {}",
-                                    waiting_event, Permission(probe_privilege(host_), host_).remedy()),
+                                    metrics::off_cpu, Permission(probe_privilege(host_), host_).remedy()),
                         ExitCode::failed);
         }
-        return {.name = std::string(waiting_event),
+        return {.name = metrics::off_cpu,
                 .info = {.unit = units::seconds, .drifts = true},
                 .scale = 1e-9,
                 .attrs = {attr},

@@ -35,7 +35,8 @@ std::vector<FunctionChanges> changes_by_metric(const ComparedProgram& program) {
     std::vector<FunctionChanges> changes;
     std::map<std::string_view, std::size_t> places;
     for (const ComparisonRow& row : program.functions) {
-        if (row.unit == units::ratio || row.unit == units::state ||
+        const bool costs_nothing = row.baseline.value == 0.0 && row.candidate.value == 0.0;
+        if (row.unit == units::ratio || row.unit == units::state || costs_nothing ||
             (row.metric == metrics::size && row.difference == 0.0)) {
             continue;
         }

@@ -1,4 +1,5 @@
 #include "analysis/model/loops.h"
+#include "analysis/model/waiting.h"
 #include "analysis/report/document/numbers.h"
 #include "analysis/report/view/parts.h"
 #include "analysis/report/view/summary_programs.h"
@@ -19,7 +20,7 @@ double amount_in(SeriesRows rows, std::string_view metric) {
     return row != nullptr ? row->statistics.mean.value_or(0) : 0;
 }
 
-// The first two metrics that add up over functions, each with the whole that its shares are of.
+// The first two metrics that add up over functions, and waiting, each with the whole that its shares are of.
 std::vector<ProfileMetric> profile_metrics(const ProgramRows& program) {
     std::vector<ProfileMetric> found;
     for (const SeriesRows function : program.functions) {
@@ -28,7 +29,8 @@ std::vector<ProfileMetric> profile_metrics(const ProgramRows& program) {
             const bool adds_up = name != metrics::size &&
                                  (row.unit == units::seconds || row.unit == units::count || row.unit == units::bytes);
             const bool known = std::any_of(found.begin(), found.end(), [&](const auto& m) { return m.name == name; });
-            if (adds_up && !known && found.size() < 2 && row.statistics.mean.value_or(0) > 0) {
+            if (adds_up && !known && (found.size() < 2 || name == metrics::off_cpu) &&
+                row.statistics.mean.value_or(0) > 0) {
                 found.push_back({name, 0, row.column->sample_weight > 0});
             }
         }
@@ -83,6 +85,13 @@ Section profile_section(const ProgramRows& program, bool name_program) {
     for (std::size_t i = 0; i < std::min(top, functions.size()); ++i) {
         const double share = amount_in(functions[i], first.name) / first.total;
         bars.items.push_back({function_title(functions[i].front().series->key), format_percent(share), share});
+    }
+    if (const auto waits = std::ranges::find(ranked, metrics::off_cpu, &ProfileMetric::name);
+        waits != ranked.end()) { // who waits uses little CPU
+        std::ranges::stable_sort(functions, std::greater(), [&](SeriesRows function) {
+            return std::max(amount_in(function, first.name) / first.total,
+                            amount_in(function, waits->name) / waits->total);
+        });
     }
     std::vector<Heading> headings{{"function"}, {"module"}, {"depth", Heading::Kind::figure}};
     for (const ProfileMetric& metric : ranked) {

@@ -157,7 +157,9 @@ TEST(Waits, SayWhatPrivilegeTheyNeedBeforeAnythingRuns) {
     kernel.paranoid = 2;
     const Host host{.kernel = &kernel};
     EXPECT_EQ(error_of([&] { plan_sampling({ProfileDetail::stack}, host); }), "no error");
-    EXPECT_TRUE(contains(error_of([&] { plan_sampling({ProfileDetail::function, {"off-cpu"}}, host); }),
+    EXPECT_TRUE(contains(error_of([&] {
+                             plan_sampling({ProfileDetail::function, {"off-cpu"}}, host);
+                         }),
                          "needs root, CAP_PERFMON, or kernel.perf_event_paranoid at 1 or less"));
 }
 
@@ -171,7 +173,8 @@ TEST_F(Stacks, NameTheFunctionsOfNode) {
     const Result named = record_runtime("node --perf-basic-prof --interpreted-frames-native-stack app.js");
     const RecordedStacks stacks(named, "cpu-time");
     EXPECT_GT(stacks.share({";fib (app.js);"}), 0.3) << stacks.text();
-    EXPECT_GT(stacks.cost({"node::Start", ";outer (app.js);", ";fib (app.js);"}), 0.9 * stacks.cost({";fib (app.js);"}));
+    EXPECT_GT(stacks.cost({"node::Start", ";outer (app.js);", ";fib (app.js);"}),
+              0.9 * stacks.cost({";fib (app.js);"}));
     EXPECT_GT(own_cost_of(named, "fib (app.js)", "cpu-time"), 0.3 * stacks.cost());
     EXPECT_EQ(profile_note(named, "anonymous-code"), "");
 
@@ -180,7 +183,8 @@ TEST_F(Stacks, NameTheFunctionsOfNode) {
 }
 
 TEST_F(Stacks, NameTheFunctionsOfPython) {
-    if (sandbox.shell("python3 -c 'import sys; sys.exit(not hasattr(sys, \"activate_stack_trampoline\"))'").status != 0) {
+    if (sandbox.shell("python3 -c 'import sys; sys.exit(not hasattr(sys, \"activate_stack_trampoline\"))'").status !=
+        0) {
         GTEST_SKIP() << "needs Python 3.12";
     }
     sandbox.write("app.py", "def inner():\n    for i in range(5000000): pass\ndef outer():\n    inner()\nouter()\n");

@@ -15,8 +15,9 @@ std::string stack_of_words(const std::vector<std::uint64_t>& words) {
 }
 
 TEST(CfiExpression, GivesTheFrameOfAStubBeforeAndAfterItsPush) {
-    const std::vector<DwarfOperation> stub{{DW_OP_breg7, 8}, {DW_OP_breg16, 0}, {DW_OP_lit15}, {DW_OP_and}, {DW_OP_lit11},
-                                           {DW_OP_ge},       {DW_OP_lit3},      {DW_OP_shl},   {DW_OP_plus}};
+    const std::vector<DwarfOperation> stub{{DW_OP_breg7, 8}, {DW_OP_breg16, 0}, {DW_OP_lit15},
+                                           {DW_OP_and},      {DW_OP_lit11},     {DW_OP_ge},
+                                           {DW_OP_lit3},     {DW_OP_shl},       {DW_OP_plus}};
     Registers registers{};
     registers[7] = 1000;
     registers[16] = 0x4006;
@@ -143,15 +144,15 @@ TEST(PerfMap, TheLastLineForAnAddressCountsAndDamageIsSkipped) {
 }
 
 TEST(PerfMap, AFunctionHasOneNameInEveryTierAndCheckout) {
-    for (const auto& [listed, name] : std::map<std::string, std::string>{
-             {"JS:*parse /a/app.js:12:3", "parse (app.js)"},
-             {"JS:~parse /my work/app.js:14:3", "parse (app.js)"},
-             {"LazyCompile:^parse file:///b/app.js:12", "parse (app.js)"},
-             {"JS:~get size node:internal/map:7:1", "get size (map)"},
-             {"JS:* /a/app.js:12:3", "<anonymous> (app.js:12)"},
-             {"py::Reader.parse:/a/app.py", "Reader.parse (app.py)"},
-             {"Function::call", "Function::call"},
-             {"Builtin:ArrayPush", "Builtin:ArrayPush"}}) {
+    for (const auto& [listed, name] :
+         std::map<std::string, std::string>{{"JS:*parse /a/app.js:12:3", "parse (app.js)"},
+                                            {"JS:~parse /my work/app.js:14:3", "parse (app.js)"},
+                                            {"LazyCompile:^parse file:///b/app.js:12", "parse (app.js)"},
+                                            {"JS:~get size node:internal/map:7:1", "get size (map)"},
+                                            {"JS:* /a/app.js:12:3", "<anonymous> (app.js:12)"},
+                                            {"py::Reader.parse:/a/app.py", "Reader.parse (app.py)"},
+                                            {"Function::call", "Function::call"},
+                                            {"Builtin:ArrayPush", "Builtin:ArrayPush"}}) {
         EXPECT_EQ(generated_function_name(listed), name);
     }
 }
