@@ -141,9 +141,13 @@ void add_function_sections(Document& document, const Comparison& comparison, con
     std::stable_sort(worth_showing.begin(), worth_showing.end(),
                      [&](const auto& a, const auto& b) { return weight(a) > weight(b); });
     for (std::size_t i = 0; i < std::min(worth_showing.size(), most_charts); ++i) {
+        // A simulation has five counts, and a table for each that stayed as it was would bury the one that moved.
+        const RowList& rows = worth_showing[i].rows;
+        const bool is_aside = i > 0 && !worth_showing[i].program_moved() && rows.front()->metric.starts_with("sim-") &&
+                              std::ranges::none_of(rows, &ComparisonRow::gated);
         document.sections.push_back(
             function_section(std::move(worth_showing[i]), comparison.overhead, programs.size() > 1));
-        document.sections.back().detail = i >= 5;
+        document.sections.back().detail = i >= 5 || is_aside;
     }
 }
 
