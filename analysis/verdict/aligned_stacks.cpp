@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <unordered_map>
 #include <utility>
@@ -66,6 +67,7 @@ struct FoldedSide {
 // The nodes of both sides that become one.
 struct MatchedCalls {
     std::array<std::vector<std::uint32_t>, 2> members;
+    std::array<std::vector<std::uint32_t>, 2> tail_calls; // calls of its caller that are really its own
     std::array<double, 2> cost{};
     bool without_callees = false; // they were handed to its caller
 
@@ -97,6 +99,7 @@ class StackAligner {
             MatchedCallees callees;
             absorb(callees, matched, node);
             match_renamed(callees);
+            restore_tail_calls(callees);
             for (std::size_t level = 0; level < most_inlined_levels && inline_one_sided(callees, node);) {
                 ++level;
             }
@@ -141,11 +144,22 @@ class StackAligner {
         return numbers;
     }
 
-    void add_callees(MatchedCallees& callees, std::size_t side, std::uint32_t caller) const {
-        for (const std::uint32_t callee : folded_[side].callees[caller]) {
-            MatchedCalls& calls = callees.by_name[folded_[side].nodes[callee].frame];
-            calls.members[side].push_back(callee);
-            calls.cost[side] += scale_[side] * folded_[side].inclusive[callee];
+    void add_callee(MatchedCallees& callees, std::size_t side, std::uint32_t callee) const {
+        MatchedCalls& calls = callees.by_name[folded_[side].nodes[callee].frame];
+        calls.members[side].push_back(callee);
+        calls.cost[side] += scale_[side] * folded_[side].inclusive[callee];
+    }
+
+    void add_callees(MatchedCallees& callees, const MatchedCalls& callers) const {
+        for (const std::size_t side : {0, 1}) {
+            for (const std::uint32_t member : callers.members[side]) {
+                for (const std::uint32_t callee : folded_[side].callees[member]) {
+                    add_callee(callees, side, callee);
+                }
+            }
+            for (const std::uint32_t callee : callers.tail_calls[side]) {
+                add_callee(callees, side, callee);
+            }
         }
     }
 
@@ -155,9 +169,37 @@ class StackAligner {
             for (const std::uint32_t member : calls.members[side]) {
                 placed_[side][member] = node;
                 callees.own[side] += scale_[side] * folded_[side].own[member];
-                if (!calls.without_callees) {
-                    add_callees(callees, side, member);
+            }
+        }
+        if (!calls.without_callees) {
+            add_callees(callees, calls);
+        }
+    }
+
+    // A function that ends by jumping to another has left the stack. Where only one side does so, the other shows
+    // whose call it is.
+    void restore_tail_calls(MatchedCallees& callees) const {
+        std::map<std::uint32_t, std::pair<double, std::uint32_t>> likeliest; // by callee: a cost, and its caller
+        for (const auto& [name, caller] : callees.by_name) {
+            MatchedCallees below;
+            if (callees.by_name.size() > 1 && caller.cost[0] > 0 && caller.cost[1] > 0) {
+                add_callees(below, caller);
+            }
+            for (const auto& [callee, inner] : below.by_name) {
+                const std::size_t side = inner.is_only_on(0) ? 1 : 0; // that jumps
+                const auto outer = callees.by_name.find(callee);
+                if (inner.is_only_on(1 - side) && outer != callees.by_name.end() && outer->second.is_only_on(side) &&
+                    4 * inner.cost[1 - side] >= outer->second.cost[side]) {
+                    likeliest[callee] = std::max(likeliest[callee], std::pair(inner.cost[1 - side], name));
                 }
+            }
+        }
+        for (const auto& [callee, found] : likeliest) {
+            const MatchedCalls moved = std::move(callees.by_name.extract(callee).mapped());
+            MatchedCalls& caller = callees.by_name.at(found.second);
+            for (const std::size_t side : {0, 1}) {
+                std::ranges::copy(moved.members[side], std::back_inserter(caller.tail_calls[side]));
+                caller.cost[side] += moved.cost[side];
             }
         }
     }
@@ -179,9 +221,7 @@ class StackAligner {
                 return;
             }
             names[side] = sole->first;
-            for (const std::uint32_t member : sole->second.members[side]) {
-                add_callees(below, side, member);
-            }
+            add_callees(below, sole->second);
         }
         double shared = 0;
         for (const auto& entry : below.by_name) {
@@ -263,11 +303,7 @@ class StackAligner {
             if (4 * found.of_own >= found.own || 20 * found.own < taken.cost[side]) {
                 absorb(callees, taken, node);
             } else { // a wrapper that does work of its own keeps its name for that
-                for (const std::size_t each : {0, 1}) {
-                    for (const std::uint32_t member : taken.members[each]) {
-                        add_callees(callees, each, member);
-                    }
-                }
+                add_callees(callees, taken);
                 taken.without_callees = true;
                 callees.wrappers.emplace_back(entry.second, std::move(taken));
             }

@@ -122,7 +122,7 @@ class PathComparer {
         found.baseline = path.mean[0];
         found.candidate = path.mean[1];
         found.difference = found.candidate - found.baseline;
-        found.difference_low = std::min(net_difference - divergence.margin, found.difference);
+        found.difference_low = std::clamp(net_difference - divergence.margin, -found.baseline, found.difference);
         found.difference_high = std::max(net_difference + divergence.margin, found.difference);
         found.share = tree_.total(0) > 0 ? found.difference / tree_.total(0) : 0;
         return found;

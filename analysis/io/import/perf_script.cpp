@@ -33,7 +33,7 @@ std::optional<ScriptSample> parse_script_sample(std::string_view line) {
     static const Pattern usual(R"( -?\d+(?:/-?\d+)? +(?:\[-?\d+\] +)?\d+\.\d+: +(?:(\d+) +)?([A-Za-z][^ ]*):(?: |$))");
     const std::vector<std::string_view> parts =
         line.find(": ") == line.npos ? std::vector<std::string_view>{} : usual.match(line);
-    if (parts.empty()) {
+    if (parts.empty() || parts[2].starts_with("PERF_RECORD_")) {
         return std::nullopt;
     }
     const auto end = static_cast<std::size_t>(parts[0].data() + parts[0].size() - line.data());

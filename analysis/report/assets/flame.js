@@ -53,7 +53,7 @@ function flamePercent(fraction) {
 }
 
 function enhanceFlames(graph) {
-  const mostRows = 48, mostOuterRows = 4, mostElements = 3000, narrowest = 0.002;
+  const mostRows = 48, mostOuterRows = 4, mostElements = 1000, fewestPixels = 3;
   const tree = decodeFlames(graph.dataset);
   const differential = graph.classList.contains("differential");
   const search = Object.assign(element("input", "filter"), { type: "search", placeholder: "Search functions" });
@@ -105,12 +105,12 @@ function enhanceFlames(graph) {
     let row = outer.length;
     for (let level = [[top, 0]]; level.length > 0; ++row) {
       const next = [];
-      const isLast = row + 1 >= mostRows || shown.size + level.length > mostElements;
+      const isLast = row + 1 >= mostRows;
       for (let [box, start] of level) {
         const made = boxElement(box, row, start, tree.width(box) / tree.width(top));
         for (const callee of tree.callees(box)) {
           const width = tree.width(callee) / tree.width(top);
-          if (width >= narrowest && !isLast) {
+          if (width * pixels >= fewestPixels && !isLast) {
             next.push([callee, start]);
           } else if (matches && matchesBefore[tree.end[callee]] > matchesBefore[callee]) {
             made.classList.add("holds");
@@ -118,7 +118,8 @@ function enhanceFlames(graph) {
           start += width;
         }
       }
-      level = next;
+      // Where there are too many boxes, the widest go on.
+      level = next.sort(([a], [b]) => tree.width(b) - tree.width(a)).slice(0, Math.max((mostElements - shown.size) / 4, 12));
     }
     graph.replaceChildren(...shown.values());
     graph.style.setProperty("--rows", row);

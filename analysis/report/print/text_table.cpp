@@ -202,7 +202,9 @@ class TextTable {
                 cell.text = shortened(cell.text, column.index, 2 * column.width);
             }
         }
-        print_cells(row);
+        if (std::ranges::any_of(columns_, [&](const auto& column) { return !row.cells[column.index].text.empty(); })) {
+            print_cells(row);
+        }
         if (!row.remark.empty() && !has_footnotes()) {
             terminal_.paragraph(printable(row.remark), table_indent + 4, Tone::faint);
         }

@@ -39,7 +39,7 @@ std::vector<OutlineNode> outline_nodes(const std::vector<OutlinedPath>& paths) {
 
 // The first call and the last tell the most.
 std::string outline_chain(std::vector<std::string> names) {
-    constexpr std::size_t widest_name = 60, widest_chain = 44;
+    constexpr std::size_t widest_name = 60, widest_chain = 36;
     names.erase(std::unique(names.begin(), names.end()), names.end());
     for (std::string& name : names) {
         name = elide(printable(name), widest_name);

@@ -97,6 +97,7 @@ TEST(PerfScript, GivesStacksWithTheirModulesAndPeriods) {
 
 TEST(PerfScript, TakesOtherFieldsAndSamplesWithoutStacks) {
     const Result flat = read_result_text(
+        "       perf-exec     0  0.0: PERF_RECORD_COMM: perf-exec:10/10\n"
         "     Web Content 10/11 [002]  9.5:   300 cycles:uP:  7f00 f(int, char (*) [2])+0x1 (/lib/a (1).so)\n"
         "     Web Content 10/11 [002]  9.6:   100 cycles:uP:  7f08 [unknown] (/bin/app (deleted))\n"
         "     Web Content 10/11 [002]  9.7:     1 page-faults:  7f08 g+0x2 (/bin/app)\n",

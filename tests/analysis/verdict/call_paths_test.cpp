@@ -104,6 +104,15 @@ TEST(CallPaths, AreNotMisledByInliningOnOneSide) {
               PathNames{});
 }
 
+TEST(CallPaths, AreNotMisledByATailCallOnOneSide) {
+    const TrueStacks jumps{{"main;sort", 30}, {"main;sort;by_text", 10}, {"main;sort;memcmp", 60}};
+    TrueStacks calls{{"main;sort", 30}, {"main;sort;by_text", 10}, {"main;sort;by_text;memcmp", 60}};
+    EXPECT_EQ(exact_paths(jumps, calls), PathNames{});
+    EXPECT_EQ(exact_paths(calls, jumps), PathNames{});
+    calls["main;sort;by_text;hook"] = 25;
+    EXPECT_EQ(exact_paths(jumps, calls), PathNames{"+main;sort;by_text;hook"});
+}
+
 TEST(CallPaths, FoldRecursionAndMatchProgramsOfDifferentNames) {
     const auto walk = [](const std::string& program, double cost) {
         TrueStacks stacks{{program + ";main;other", 1000}};
