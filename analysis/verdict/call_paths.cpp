@@ -122,8 +122,13 @@ class PathComparer {
         found.baseline = path.mean[0];
         found.candidate = path.mean[1];
         found.difference = found.candidate - found.baseline;
-        found.difference_low = std::clamp(net_difference - divergence.margin, -found.baseline, found.difference);
-        found.difference_high = std::max(net_difference + divergence.margin, found.difference);
+        // A path that is surely there may be of very unsure size, which is then unsure by a factor.
+        const double size = std::abs(net_difference);
+        const double inwards = divergence.margin < size ? divergence.margin : -size * std::expm1(-divergence.margin / size);
+        const double low = net_difference - (net_difference > 0 ? inwards : divergence.margin);
+        const double high = net_difference + (net_difference > 0 ? divergence.margin : inwards);
+        found.difference_low = std::clamp(low, -found.baseline, found.difference);
+        found.difference_high = std::max(high, found.difference);
         found.share = tree_.total(0) > 0 ? found.difference / tree_.total(0) : 0;
         return found;
     }

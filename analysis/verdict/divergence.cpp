@@ -31,7 +31,7 @@ bool DivergenceSearch::is_change(std::size_t path, double alpha) const {
     const auto [before, after] = tree_.paths[path].mean;
     const double size = std::abs(change(path));
     return change(path) * (after - before) > 0 && size >= rule_.least_difference &&
-           size > rule_.threshold * std::min(before, after) && size > changes_[path].uncertainty.margin(alpha);
+           size > rule_.threshold * std::min(before, after) && size > changes_[path].least_real_change(alpha);
 }
 
 double DivergenceSearch::change_of(const Leads& leads) const {
@@ -118,7 +118,7 @@ std::vector<Divergence> DivergenceSearch::find() const {
             const bool carries = leads.size() == 1 && change(tip) / change(path) >= most_of_a_change;
             leads = {{path, carries ? tip : carrier_of(path)}};
         } else if (stands_out(path) && unexplained / change(path) > 0.5 &&
-                   std::abs(unexplained) > changes_[path].uncertainty.margin(rule_.alpha)) {
+                   std::abs(unexplained) > changes_[path].least_real_change(rule_.alpha)) {
             settled.insert(settled.end(), leads.begin(), leads.end());
             leads = {{path, leads.empty() ? carrier_of(path) : path}};
         } else if (only_moved(path, leads)) {

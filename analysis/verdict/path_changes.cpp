@@ -31,6 +31,7 @@ class PathSide {
 
     double runs() const { return static_cast<double>(tree_.runs(side_)); }
     double mean(std::size_t path) const { return tree_.paths[path].mean[side_]; }
+    double sample_weight() const { return tree_.sample_weight(side_); }
     double squares(std::size_t path) const { return squares_[path]; }
 
     // How far each path is, in this run, from what the speed of the run predicts.
@@ -90,7 +91,23 @@ Uncertainty uncertainty_of_path(double squares, double runs, double of_counts, d
     return {std::max((squares + weight * of_counts) / freedom, least) / runs, freedom};
 }
 
+// A slow run makes a path dearer, but not appear, so here only the counts can err. One burst of samples shows nothing.
+std::optional<double> variance_of_presence(const PathSide& before, const PathSide& after, std::size_t path) {
+    const PathSide& side = before.mean(path) > 0 ? before : after;
+    const double mean = side.mean(path);
+    if (std::min(before.mean(path), after.mean(path)) > 0 || side.sample_weight() == 0 || side.runs() < 3 ||
+        2 * side.squares(path) > side.runs() * mean * mean) {
+        return std::nullopt;
+    }
+    const double of_both = mean * side.runs() / (before.runs() + after.runs());
+    return of_both * (before.sample_weight() / before.runs() + after.sample_weight() / after.runs());
+}
+
 } // namespace
+
+double PathChange::least_real_change(double alpha) const {
+    return variance_of_presence ? Uncertainty{*variance_of_presence}.margin(alpha) : uncertainty.margin(alpha);
+}
 
 std::vector<PathChange> estimate_path_changes(const PathTree& tree, const SteadyPaths& steady, PathNoise noise) {
     const bool paired = noise.paired && tree.runs(0) == tree.runs(1) && tree.runs(0) > 1;
@@ -118,7 +135,8 @@ std::vector<PathChange> estimate_path_changes(const PathTree& tree, const Steady
              paired ? uncertainty_of_path(squares_of_pairs[path], after.runs(),
                                           after.variance_of_counts(path) + scale * before.variance_of_counts(path),
                                           after.least_variance(path) + scale * before.least_variance(path))
-                    : welch_sum(of_side(before, scale), of_side(after, 1))});
+                    : welch_sum(of_side(before, scale), of_side(after, 1)),
+ variance_of_presence(before, after, path)});
     }
     return changes;
 }

@@ -9,6 +9,10 @@ namespace pmubench {
 struct PathChange {
     double difference = 0;
     Uncertainty uncertainty;
+    // For a path that one side has run after run and the other never: the variance that decides whether it is real.
+    std::optional<double> variance_of_presence;
+
+    double least_real_change(double alpha) const;
 };
 
 struct PathNoise {

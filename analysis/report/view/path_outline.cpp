@@ -30,7 +30,7 @@ std::vector<OutlineNode> outline_nodes(const std::vector<OutlinedPath>& paths) {
                 nodes.push_back({frames[at]});
             }
             node = entry->second;
-            nodes[node].starts_line = nodes[node].starts_line || at == paths[index].focus;
+            nodes[node].starts_line = nodes[node].starts_line || at == paths[index].focus || at == main + 1;
         }
         nodes[node].path = nodes[node].path.value_or(index);
     }
