@@ -124,7 +124,8 @@ class PathComparer {
         found.difference = found.candidate - found.baseline;
         // A path that is surely there may be of very unsure size, which is then unsure by a factor.
         const double size = std::abs(net_difference);
-        const double inwards = divergence.margin < size ? divergence.margin : -size * std::expm1(-divergence.margin / size);
+        const double inwards =
+            divergence.margin < size ? divergence.margin : -size * std::expm1(-divergence.margin / size);
         const double low = net_difference - (net_difference > 0 ? inwards : divergence.margin);
         const double high = net_difference + (net_difference > 0 ? divergence.margin : inwards);
         found.difference_low = std::clamp(low, -found.baseline, found.difference);

@@ -136,7 +136,7 @@ std::vector<PathChange> estimate_path_changes(const PathTree& tree, const Steady
                                           after.variance_of_counts(path) + scale * before.variance_of_counts(path),
                                           after.least_variance(path) + scale * before.least_variance(path))
                     : welch_sum(of_side(before, scale), of_side(after, 1)),
- variance_of_presence(before, after, path)});
+             variance_of_presence(before, after, path)});
     }
     return changes;
 }

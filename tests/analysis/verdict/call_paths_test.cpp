@@ -145,9 +145,12 @@ TEST(CallPaths, FindANewCallInAFewWildRunsButNotOneBurst) {
     const TrueStacks native{{"main;f", 100}, {"main;g", 100}};
     TrueStacks more = native;
     more["main;f;hook"] = 15;
-    EXPECT_GE(tries_that_name({"+main;f;hook"}, native, more, 20, {.runs = 5, .spread = 0.3}, Design::Kind::overhead), 19);
+    EXPECT_GE(tries_that_name({"+main;f;hook"}, native, more, 20, {.runs = 5, .spread = 0.3}, Design::Kind::overhead),
+              19);
     more["main;f;hook"] = 75;
-    const auto five_runs = [&](const TrueStacks& last) { return series_with_stacks({native, native, native, native, last}, "cycles", 1); };
+    const auto five_runs = [&](const TrueStacks& last) {
+        return series_with_stacks({native, native, native, native, last}, "cycles", 1);
+    };
     EXPECT_EQ(names_of_paths(judge_sides(variants_of({five_runs(native), five_runs(more)}))), PathNames{});
 }
 
