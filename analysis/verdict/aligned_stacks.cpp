@@ -83,8 +83,9 @@ struct MatchedCallees {
 
 class StackAligner {
   public:
-    StackAligner(const StackSides& sides, double drift)
-        : scale_{drift, 1}, folded_{FoldedSide(sides[0], names_of(sides, 0)), FoldedSide(sides[1], names_of(sides, 1))},
+    StackAligner(const StackSides& sides, AlignmentHints hints)
+        : instrumented_(hints.instrumented), scale_{hints.drift, 1},
+          folded_{FoldedSide(sides[0], names_of(sides, 0)), FoldedSide(sides[1], names_of(sides, 1))},
           placed_{std::vector<std::uint32_t>(folded_[0].nodes.size()),
                   std::vector<std::uint32_t>(folded_[1].nodes.size())} {}
 
@@ -263,10 +264,15 @@ class StackAligner {
         }
         Counterpart found{.own = own};
         const auto take = [&](double offered, const std::array<double, 2>& there) {
+            constexpr double noise_of_runs = 0.1;
             const double taken = std::clamp(there[1 - side] - there[side], 0.0, offered);
+            const double variance = there[side] * (folded_[0].variance_per_cost + folded_[1].variance_per_cost);
+            if (taken == 0 || (instrumented_ && side == 1 && variance > 0 &&
+                               taken < 3 * std::sqrt(variance) + noise_of_runs * there[side])) {
+                return 0.0;
+            }
             found.cost += taken;
-            found.variance +=
-                taken > 0 ? there[side] * (folded_[0].variance_per_cost + folded_[1].variance_per_cost) : 0;
+            found.variance += variance;
             return taken;
         };
         found.of_own = take(own, callees.own);
@@ -314,6 +320,7 @@ class StackAligner {
 
     AlignedStacks aligned_{.names = {"all"}};
     std::unordered_map<std::string, std::uint32_t> numbers_;
+    bool instrumented_;
     std::array<double, 2> scale_;
     std::array<FoldedSide, 2> folded_;
     std::array<std::vector<std::uint32_t>, 2> placed_; // the aligned node of each folded one
@@ -321,8 +328,8 @@ class StackAligner {
 
 } // namespace
 
-AlignedStacks align_stacks(const StackSides& sides, double drift) {
-    return StackAligner(sides, drift).align();
+AlignedStacks align_stacks(const StackSides& sides, AlignmentHints hints) {
+    return StackAligner(sides, hints).align();
 }
 
 } // namespace pmubench

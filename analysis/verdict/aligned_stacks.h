@@ -21,8 +21,13 @@ struct AlignedStacks {
     std::array<std::vector<double>, 2> inclusive;      // by node: the mean of a run
 };
 
-// Recursion is folded, and a call that one side has inlined is taken out of the other. To tell that from a new call,
-// the baseline's costs are multiplied by `drift`.
-AlignedStacks align_stacks(const StackSides& sides, double drift = 1);
+// What helps to tell a call that the other side has inlined from a new one.
+struct AlignmentHints {
+    double drift = 1;          // multiplies the baseline's costs
+    bool instrumented = false; // new calls in the candidate are what is expected
+};
+
+// Recursion is folded, and a call that one side has inlined is taken out of the other.
+AlignedStacks align_stacks(const StackSides& sides, AlignmentHints hints = {});
 
 } // namespace pmubench

@@ -43,13 +43,14 @@ class PathComparer {
           least_share_(profiles.sides[0].column->sample_weight > 0 || profiles.sides[1].column->sample_weight > 0
                            ? least_sampled_path_share
                            : least_exact_path_share),
-          aligned_(align_stacks(profiles.sides)), tree_(aligned_, profiles.sides, least_share_) {
+          aligned_(align_stacks(profiles.sides, {.instrumented = overhead})),
+          tree_(aligned_, profiles.sides, least_share_) {
         // A tool may slow everything alike, and that is its overhead.
         if (info_.drifts && !overhead) {
             steady_ = find_steady_paths(tree_, judging.paired);
         }
         if (std::abs(steady_.drift - 1) > least_drift) {
-            aligned_ = align_stacks(profiles.sides, steady_.drift);
+            aligned_ = align_stacks(profiles.sides, {.drift = steady_.drift});
             tree_ = PathTree(aligned_, profiles.sides, least_share_);
             steady_ = find_steady_paths(tree_, judging.paired);
         }
