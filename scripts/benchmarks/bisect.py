@@ -39,8 +39,8 @@ command = ["./program"]
 """)
     budget = ["--max-time", "0.5"] if bench.quick else []
     start = time.perf_counter()
-    done = bench.capture([bench.pmubench, "bisect", repository.first, "HEAD", "--suite", repository.folder / "suite.toml",
-                          "--cache", cache, "--format", "json", *budget], codes=(0, 1, 4))
+    done = bench.capture([bench.pmubench, "bisect", repository.first, "HEAD", "--cache", cache, "--format", "json",
+                          "--suite", repository.folder / "suite.toml", *budget], codes=(0, 1, 4))
     seconds = time.perf_counter() - start
     shutil.rmtree(cache)
 
