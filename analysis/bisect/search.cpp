@@ -25,7 +25,7 @@ constexpr std::size_t most_unusable_tries = 12;
 struct SearchStopped : std::exception {};
 
 // A part of a stretch that was not confirmed to be worse, and yet may hold much of the stretch's change.
-bool is_in_doubt(const SearchAnswer& part, bool expected_worse, const SearchAnswer& whole) {
+bool may_hide_the_change(const SearchAnswer& part, bool expected_worse, const SearchAnswer& whole) {
     switch (part.kind) {
     case SearchAnswer::Kind::worse: return false;
     case SearchAnswer::Kind::no_worse: return part.size > whole.size * 2 / 3;
@@ -165,7 +165,7 @@ void CommitSearch::explain(CommitLine line, const SearchAnswer& whole, int cuts_
     const auto judge_part = [&](CommitLine part, double expected_size) {
         const bool expect_worse = expected_size > whole.threshold;
         const SearchAnswer answer = judge(part, expect_worse);
-        if (is_in_doubt(answer, expect_worse, whole)) {
+        if (may_hide_the_change(answer, expect_worse, whole)) {
             add(SearchFinding::Kind::unconfirmed, part, answer);
         }
         return answer;
