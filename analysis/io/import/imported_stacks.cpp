@@ -1,6 +1,9 @@
 #include "analysis/io/import/imported_stacks.h"
 
+#include "analysis/base/text.h"
 #include "analysis/model/inclusive.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
@@ -72,6 +75,7 @@ Series series_of_stacks(std::string benchmark, CallStacks stacks) {
             rest += entry.second;
             cutoff = std::max(cutoff, entry.second);
         }
+        cutoff = parse_number(fmt::format("{:.6g}", cutoff)).value_or(0); // as a result file keeps it
         add_stack_reading(other.runs, column, rest);
     }
     std::ranges::stable_sort(profile.functions, std::greater<>(),

@@ -57,7 +57,7 @@ class FlamePrinter {
         const bool whole = std::ranges::all_of(chart.boxes, [](const FlameBox& box) {
             return box.value == std::round(box.value) && box.baseline == std::round(box.baseline);
         });
-        step_ = std::max(whole ? 1 : least / 1000, flame_width(chart.boxes.front()) / 1e12);
+        step_ = std::max({whole ? 1 : least / 1000, flame_width(chart.boxes.front()) / 1e12, 1e-300});
     }
 
     void print(std::ostream& out) const {
