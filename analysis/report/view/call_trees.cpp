@@ -113,6 +113,12 @@ FlameChart flame_of(const ComparedStacks& stacks) {
     return flame;
 }
 
+Cell path_interval_cell(const ComparedPath& path) {
+    const std::string low = format_difference(path.difference_low, path.unit);
+    const std::string high = format_difference(path.difference_high, path.unit);
+    return low == high ? Cell() : Cell(fmt::format("[{}, {}]", low, high), Tone::faint);
+}
+
 Table changed_paths_table(const std::vector<const ComparedPath*>& changed, bool overhead) {
     using Kind = Heading::Kind;
     if (changed.empty()) {
@@ -138,9 +144,7 @@ Table changed_paths_table(const std::vector<const ComparedPath*>& changed, bool 
                              return {quantity_cell(path.baseline, path.unit),
                                      quantity_cell(path.candidate, path.unit),
                                      {format_difference(path.difference, path.unit), Tone::plain, path.difference},
-                                     {fmt::format("[{}, {}]", format_difference(path.difference_low, path.unit),
-                                                  format_difference(path.difference_high, path.unit)),
-                                      Tone::faint},
+                                     path_interval_cell(path),
                                      path.share != 0
                                          ? Cell((path.share > 0 ? "+" : "-") + format_percent(std::abs(path.share)),
                                                 Tone::strong, path.share)
@@ -174,6 +178,8 @@ void add_call_tree_sections(Document& document, const Summary& summary) {
     }
     std::vector<Section> sections;
     for (const Series& series : summary.result->series) {
+        constexpr std::size_t open_metrics = 2;
+        std::size_t drawn = 0;
         const CallStacks& stacks = series.profile.stacks;
         for (const StackColumn& column : stacks.columns) {
             if (sections.size() == most_charts || !shown.contains(column.metric)) {
@@ -187,6 +193,7 @@ void add_call_tree_sections(Document& document, const Summary& summary) {
             Section& section = sections.emplace_back();
             section.title = "Call paths by " + column.metric +
                             (summary.result->series.size() > 1 ? " of " + series.key.title() : "");
+            section.detail = ++drawn > open_metrics;
             section.table = costly_paths_table({&series.profile, &column}, flame.unit);
             section.caption = cut > 0 ? format_percent(cut) + " is in stacks that were cut short." : "";
             section.charts.push_back({"Flame graph", std::move(flame)});
@@ -207,6 +214,7 @@ void add_call_tree_sections(Document& document, const Comparison& comparison, bo
     std::ranges::stable_sort(trees, std::greater<>(), [&](const auto& each) {
         return one_program || paths_in(*each).empty() ? 0 : std::abs(paths_in(*each).front()->share);
     });
+    std::set<std::pair<SeriesKey, std::vector<std::vector<std::string>>>> told;
     trees.resize(std::min(trees.size(), most_charts));
     std::vector<Section> sections;
     for (const auto& stacks : trees) {
@@ -219,7 +227,10 @@ void add_call_tree_sections(Document& document, const Comparison& comparison, bo
         Section& section = sections.emplace_back();
         section.title = (comparison.overhead ? "Call paths with overhead in " : "Call paths that changed in ") +
                         stacks->metric + (one_program ? "" : " of " + stacks->key.title());
-        section.detail = named == 0 && !one_program;
+        std::vector<std::vector<std::string>> frames(paths.size());
+        std::ranges::transform(paths, frames.begin(), &ComparedPath::frames);
+        const bool repeats_another_metric = !told.emplace(stacks->key, std::move(frames)).second;
+        section.detail = repeats_another_metric || (named == 0 && (!one_program || sections.size() > 1));
         section.table = changed_paths_table(paths, comparison.overhead);
         section.caption = changed_paths_caption(*stacks, named, paths.size());
         section.charts.push_back({"Differential flame graph", flame_of(*stacks)});

@@ -32,8 +32,7 @@ TEST(CallTrees, OfARunShowTheCostliestPathsAndInclusiveCosts) {
 TEST(CallTrees, OfAComparisonAreInEveryFormat) {
     const Result before = result_with_callers(200), after = result_with_callers(600);
     const auto report = [&](Format format) { return render_comparison(before, after, format); };
-    EXPECT_EQ(line_with(report(Format::text), "index > helper"),
-              "└\u00a0index > helper 200 +400 [+400, +400] +40% regressed");
+    EXPECT_EQ(line_with(report(Format::text), "index > helper"), "└\u00a0index > helper 200 +400 +40% regressed");
     EXPECT_TRUE(contains(report(Format::markdown), "| └\u00a0index &gt; helper | 200 | +400 |"));
     EXPECT_TRUE(contains(report(Format::latex), "$\\hookrightarrow$~index \\textgreater{} helper"));
     EXPECT_TRUE(contains(report(Format::junit), "main &gt; index &gt; helper: instructions regressed, +400"));
