@@ -6,6 +6,7 @@
 #include "analysis/history/history_notes.h"
 #include "analysis/history/history_row.h"
 #include "analysis/history/intake.h"
+#include "analysis/history/paired_verdicts.h"
 #include "analysis/history/past.h"
 #include "analysis/model/selection.h"
 #include "analysis/verdict/context_notes.h"
@@ -26,7 +27,7 @@ template <class Item> void append_moved(std::vector<Item>& to, std::vector<Item>
 class MachineCheck {
   public:
     MachineCheck(const Timeline& timeline, std::size_t end, const Result& tonight, const GateOptions& gate)
-        : timeline_(timeline), end_(end), tonight_(tonight), gate_(gate) {}
+        : timeline_(timeline), end_(end), tonight_(tonight), gate_(gate), paired_(timeline, end) {}
 
     Comparison against(const Past& past, const Result& baseline, bool factors) {
         const GatePolicy policy(gate_, {&baseline, &tonight_});
@@ -36,10 +37,15 @@ class MachineCheck {
         const NightEvidence evidence(tonight_.notes);
         for (ComparisonRow& row : part_.rows) {
             doubt_unmatched(row, evidence, policy);
-            doubt_restart(row, past);
+            if (is_pinned_tonight(*row.key)) {
+                record_as_accepted(row, policy.limits(*row.key, row.metric, Basis::history), "");
+            } else if (!paired_.has_reference(*row.key)) {
+                doubt_restart(row, past);
+            }
             // Only later nights can show that an imported failure is new.
             row.gated = row.gated && (end_ > 0 || row.candidate.state != State::fail);
         }
+        paired_.overrule(part_, policy, gate_);
         Result unaccepted{.context = tonight_.context, .notes = tonight_.notes};
         std::copy_if(tonight_.series.begin(), tonight_.series.end(), std::back_inserter(unaccepted.series),
                      [&](const Series& series) { return !past.accepts_failure(series); });
@@ -57,12 +63,15 @@ class MachineCheck {
                                     row.verdict = Verdict::unchanged;
                                     return true;
                                 }});
+        paired_.name_commits(part_);
         part_.notes.push_back({"pinned", fmt::format("{} is the pinned reference, so it is compared with itself",
                                                      timeline_.nights[end_].title())});
         return std::move(part_);
     }
 
   private:
+    bool is_pinned_tonight(const SeriesKey& key) const { return timeline_.pin_of(key) == end_; }
+
     void add_all_rows(const Result& baseline, Judging judging) {
         const std::vector<SeriesPair> pairs = match_keys(baseline, tonight_);
         part_.notes = notes_of_result(tonight_);
@@ -73,6 +82,9 @@ class MachineCheck {
         const std::optional<std::size_t> track = past.continued(*row.key, row.metric);
         if (!track) {
             return false;
+        }
+        if (is_pinned_tonight(*row.key) || paired_.has_row(row)) {
+            return true; // until it is overruled
         }
         const Limits limits = policy.limits(*row.key, row.metric, Basis::history);
         const std::optional<NightJudgement> judgement = past.judge(*track, limits);
@@ -140,7 +152,11 @@ class MachineCheck {
         const auto recent = std::span(timeline_.nights).first(end_).last(std::min(end_, centre_nights + 1));
         std::vector<Night> nights(recent.begin(), recent.end());
         nights.push_back(Night::of(tonight_.context));
-        append_moved(part_.notes, notes_on_context(nights));
+        // A change of the machine moves a reference too.
+        if (std::ranges::any_of(part_.rows,
+                                [&](const ComparisonRow& row) { return !paired_.has_reference(*row.key); })) {
+            append_moved(part_.notes, notes_on_context(nights));
+        }
         if (end_ == 0) {
             part_.notes.push_back(new_machine_note(timeline_.machine));
         }
@@ -160,6 +176,7 @@ class MachineCheck {
     std::size_t end_;
     const Result& tonight_;
     const GateOptions& gate_;
+    PairedVerdicts paired_;
     Comparison part_;
     bool young_ = false;
 };
@@ -190,7 +207,7 @@ void HistoryCheck::judge(const Timeline& stored, std::size_t end, Result measure
     const DefinedTimeline timeline(stored, view_.definitions);
     MachineCheck check(timeline, end, *tonight, gate_);
     Comparison part;
-    if (timeline.pin == end) {
+    if (timeline.pin == end && timeline.own_pins.empty()) {
         part = check.as_pinned();
     } else {
         const Past past(timeline, end, *tonight, timeline.included_tracks(view_.includes, tonight->design));
@@ -198,6 +215,8 @@ void HistoryCheck::judge(const Timeline& stored, std::size_t end, Result measure
         part = check.against(past, *baseline, factors);
     }
     append_moved(part.notes, notes_on_future(timeline));
+    append_moved(part.notes, notes_on_annotations(timeline, end, std::min(end + 1, timeline.due_nights())));
+    add_culprits(part, timeline.machine);
     if (several_machines_) {
         attribute_notes(part.notes, timeline.machine);
         for (const ComparisonRow& row : part.rows) {
@@ -210,12 +229,30 @@ void HistoryCheck::judge(const Timeline& stored, std::size_t end, Result measure
         }
     } else {
         comparison_.context = &tonight->context;
+        comparison_.baseline_commit = part.baseline_commit;
+        comparison_.candidate_commit = part.candidate_commit;
     }
     comparison_.factors = factors && (comparison_.owned.empty() || comparison_.factors);
     comparison_.owned.insert(comparison_.owned.end(), {baseline, tonight});
     comparison_.outcome = worse_of(comparison_.outcome, part.outcome);
     append_moved(comparison_.rows, std::move(part.rows));
     append_moved(comparison_.notes, std::move(part.notes));
+}
+
+void HistoryCheck::add_culprits(const Comparison& part, const std::string& machine) {
+    if (!part.culprits) {
+        return;
+    }
+    comparison_.baseline_name = part.baseline_name.empty() ? comparison_.baseline_name : part.baseline_name;
+    if (!comparison_.culprits) {
+        comparison_.culprits.emplace();
+    }
+    for (Culprit culprit : *part.culprits) {
+        if (several_machines_) {
+            culprit.key.labels.emplace(labels::machine, machine);
+        }
+        comparison_.culprits->push_back(std::move(culprit));
+    }
 }
 
 Comparison HistoryCheck::finish() && {

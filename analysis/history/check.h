@@ -24,6 +24,7 @@ class HistoryCheck {
 
   private:
     void judge(const Timeline& stored, std::size_t end, Result measured);
+    void add_culprits(const Comparison& part, const std::string& machine);
 
     const GateOptions& gate_;
     const HistoryView& view_;

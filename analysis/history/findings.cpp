@@ -1,6 +1,7 @@
 #include "analysis/history/findings.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pmubench {
 namespace {
@@ -60,7 +61,7 @@ std::optional<SeriesReference> reference_of_series(const Timeline& timeline, con
     for (const NightlyLog::Mark& mark : marks) {
         if (mark.night && *mark.night < due) {
             reference.time = timeline.nights[*mark.night].time;
-            if (mark.becomes_reference) {
+            if (mark.becomes_reference && (!mark.is_new || reference.commit.empty())) {
                 reference.commit = timeline.nights[*mark.night].commit;
                 moved_by = mark.result;
             } else if (moved_by == 0 && reference.commit.empty()) {
@@ -68,20 +69,47 @@ std::optional<SeriesReference> reference_of_series(const Timeline& timeline, con
             }
         }
     }
-    for (const Acceptance& acceptance : timeline.acceptances) {
+    for (std::size_t i = 0; i < timeline.acceptances.size(); ++i) {
+        const Acceptance& acceptance = timeline.acceptances[i];
         const std::string& commit = timeline.nights[acceptance.night].commit;
         if (acceptance.last_result >= moved_by && !commit.empty() && acceptance.covers(key)) {
             reference.commit = commit;
+            reference.pin = i;
         }
     }
     reference.last_clear = reference.commit;
     for (const NightlyLog::Mark& mark : marks) {
-        if (mark.night && *mark.night < due && mark.standing == Standing::clear &&
+        if (mark.night && *mark.night < due && mark.standing != Standing::unknown &&
             commits[mark.reference] == reference.commit) {
-            reference.last_clear = timeline.nights[*mark.night].commit;
+            (mark.standing == Standing::clear ? reference.last_clear : reference.last_regressed) =
+                timeline.nights[*mark.night].commit;
         }
     }
     return reference.commit.empty() ? std::nullopt : std::optional(reference);
+}
+
+bool has_worked_in(const Timeline& timeline, const std::vector<std::size_t>& tracks, std::size_t night) {
+    const std::vector<NightValue> values = timeline.values(night, tracks);
+    return !values.empty() && std::ranges::none_of(values, [&](const NightValue& value) {
+        return timeline.tracks()[value.track].info.unit == units::state && value.value == Reading::of(State::fail).raw;
+    });
+}
+
+// Of a series that only `history add` has stored: its newest night, or the last before a regression that is still open.
+std::string commit_to_start_from(const Timeline& timeline, const std::vector<std::size_t>& tracks) {
+    const std::size_t due = timeline.due_nights();
+    const double usual_threshold = std::log1p(0.02);
+    std::size_t end = due;
+    for (const Episode& episode : due == 0 ? std::vector<Episode>{} : timeline.episodes(due - 1, tracks)) {
+        if (timeline.tracks()[episode.track].info.gated && episode.lowest <= usual_threshold &&
+            usual_threshold < episode.highest) {
+            end = std::min(end, episode.since);
+        }
+    }
+    while (end > 0 && !has_worked_in(timeline, tracks, end - 1)) {
+        --end;
+    }
+    return end == 0 ? "" : timeline.nights[end - 1].commit;
 }
 
 } // namespace
@@ -93,6 +121,7 @@ std::vector<NightFinding> findings_of(const Timeline& timeline) {
             if (finding.verdict == Verdict::regressed) {
                 accept_if_pinned(finding, timeline);
             }
+            finding.search = finding.status == NightFinding::Status::open ? finding.search : std::nullopt;
             all.push_back(std::move(finding));
         }
     }
@@ -103,18 +132,28 @@ std::vector<NightFinding> findings_of(const Timeline& timeline) {
 std::map<SeriesKey, SeriesReference> references_of(const Timeline& timeline) {
     const NightlyLog& log = timeline.nightly_log();
     std::map<SeriesKey, SeriesReference> references;
-    const auto look_up = [&](const SeriesKey& key, const NightlyMarks& marks) {
-        if (std::optional<SeriesReference> reference = reference_of_series(timeline, key, marks, log.commits)) {
-            references.emplace(key, std::move(*reference));
+    std::map<SeriesKey, std::vector<std::size_t>> tracks;
+    for (const std::size_t track : timeline.all_tracks()) {
+        if (!timeline.tracks()[track].key.is_function()) {
+            tracks[timeline.tracks()[track].key].push_back(track);
         }
-    };
-    for (const auto& [key, marks] : log.series) {
-        look_up(key, marks);
     }
-    // A lab that has pinned a night of `history add` starts from that.
-    for (const Track& track : timeline.tracks()) {
-        if (!track.key.is_function() && !log.series.contains(track.key) && !references.contains(track.key)) {
-            look_up(track.key, {});
+    const NightlyMarks none;
+    for (const auto& [key, own] : tracks) {
+        const auto marks = log.series.find(key);
+        const bool is_known = marks != log.series.end();
+        std::optional<SeriesReference> reference =
+            reference_of_series(timeline, key, is_known ? marks->second : none, log.commits);
+        if (reference && reference->pin) {
+            reference->has_worked =
+                is_known && has_worked_in(timeline, own, timeline.acceptances[*reference->pin].night);
+        }
+        if (const std::string start = reference || is_known ? "" : commit_to_start_from(timeline, own);
+            !start.empty()) {
+            reference = {.commit = start, .last_clear = start, .has_worked = false};
+        }
+        if (reference) {
+            references.emplace(key, std::move(*reference));
         }
     }
     return references;

@@ -10,8 +10,11 @@ std::vector<NightFinding> findings_of(const Timeline& timeline);
 
 struct SeriesReference {
     std::string commit;
-    std::string last_clear; // the newest commit that was no worse than it; at first, itself
-    std::int64_t time = 0;  // of the series' newest night
+    std::string last_clear;         // the newest commit that was no worse than it; at first, itself
+    std::string last_regressed;     // the newest that was worse
+    std::int64_t time = 0;          // of the series' newest night
+    std::optional<std::size_t> pin; // among the acceptances, the one that set it
+    bool has_worked = true;         // or else the next commit that works may take its place
 };
 // What each series is to be measured against next.
 std::map<SeriesKey, SeriesReference> references_of(const Timeline& timeline);

@@ -1,5 +1,6 @@
 #include "analysis/history/history_notes.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace pmubench {
@@ -40,8 +41,40 @@ std::vector<Note> notes_on_future(const Timeline& timeline) {
     const std::size_t more = timeline.nights.size() - due - 1;
     return {{"future-night",
              fmt::format("{}{} is dated in the future, and is left out until then; if it is sound, "
-                         "export it and add it again with the right --time",
+                         "export it, add it again with the right --time, and remove it",
                          timeline.nights[due].title(), more > 0 ? fmt::format(", like {} more,", more) : "")}};
+}
+
+std::vector<Note> notes_on_annotations(const Timeline& timeline, std::size_t begin, std::size_t end) {
+    std::vector<Note> notes;
+    const std::span<const Night> nights = std::span(timeline.nights).first(end).subspan(std::min(begin, end));
+    for (const Annotation& annotation : timeline.annotations) {
+        if (const auto night = std::ranges::find(nights, annotation.commit, &Night::commit); night != nights.end()) {
+            notes.push_back({"annotation", fmt::format("{}: {}", night->title(), annotation.text)});
+        }
+    }
+    return notes;
+}
+
+std::vector<std::size_t> nights_corrected_by(const Timeline& timeline, std::size_t night) {
+    constexpr std::int64_t half_a_day = 43200;
+    const Night& added = timeline.nights[night];
+    const auto first = std::ranges::upper_bound(timeline.nights, added.time - half_a_day, {}, &Night::time);
+    std::vector<std::size_t> corrected, tracks;
+    for (auto other = first; other != timeline.nights.end() && other->time < added.time + half_a_day; ++other) {
+        const auto place = static_cast<std::size_t>(other - timeline.nights.begin());
+        if (place == night || (other->time != added.time && (added.commit.empty() || other->commit != added.commit))) {
+            continue;
+        }
+        for (const NightValue& value :
+             tracks.empty() ? timeline.values(night, timeline.all_tracks()) : std::vector<NightValue>{}) {
+            tracks.push_back(value.track);
+        }
+        if (!timeline.values(place, tracks).empty()) {
+            corrected.push_back(place);
+        }
+    }
+    return corrected;
 }
 
 Note new_machine_note(const std::string& machine) {

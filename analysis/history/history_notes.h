@@ -18,4 +18,10 @@ std::optional<Note> note_on_common_shift(std::span<const ComparisonRow> rows);
 // In a report that covers several machines, says which one the notes concern.
 void attribute_notes(std::span<Note> notes, const std::string& machine);
 
+// One for each annotation of a commit in the nights from `begin` up to, but not including, `end`.
+std::vector<Note> notes_on_annotations(const Timeline& timeline, std::size_t begin, std::size_t end);
+
+// The nights that this one seems to correct: they measured the same, at its time or at its commit within hours.
+std::vector<std::size_t> nights_corrected_by(const Timeline& timeline, std::size_t night);
+
 } // namespace pmubench

@@ -58,6 +58,22 @@ void record_judgement(ComparisonRow& row, const NightJudgement& judgement, const
     row.remark = remark_on_night(row, judgement, nights);
 }
 
+void record_as_accepted(ComparisonRow& row, const Limits& limits, const std::string& reason) {
+    if (!row.candidate.value && !row.candidate.state) {
+        row.gated = false;
+        return;
+    }
+    row.baseline = row.candidate;
+    row.low = row.high = row.confidence = std::nullopt;
+    if (row.candidate.value) {
+        record_values(row, *row.candidate.value, *row.candidate.value);
+        row.basis = Basis::history;
+        row.threshold = limits.threshold;
+    }
+    row.verdict = Verdict::unchanged;
+    row.remark = row.gated ? "accepted by a pin" + (reason.empty() ? "" : ": " + reason) : "";
+}
+
 void remark_on_stray_runs(ComparisonRow& row, double mean) {
     const double typical = row.candidate.value.value_or(0);
     const double threshold = row.threshold.value_or(0);

@@ -16,4 +16,7 @@ void remark_on_stray_runs(ComparisonRow& row, double mean);
 std::optional<Note> note_on_creep(const ComparisonRow& row, const NightJudgement& judgement, const Limits& limits,
                                   double first_level);
 
+// For a figure or a state that a pin has made its own reference.
+void record_as_accepted(ComparisonRow& row, const Limits& limits, const std::string& reason);
+
 } // namespace pmubench

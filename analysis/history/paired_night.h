@@ -15,6 +15,7 @@ struct PairedSeries {
     bool becomes_reference = false;
     Standing standing = Standing::unknown;
     std::vector<ComparisonRow> rows; // against the reference, each without a key and without columns
+    bool is_new = false;             // it had no reference, though a rename may yet give it a past
 };
 
 struct CommitFacts {
@@ -63,6 +64,7 @@ struct NightlyLog {
         std::size_t reference = 0;        // in `commits`
         bool becomes_reference = false;
         Standing standing = Standing::unknown;
+        bool is_new = false;
         std::vector<NightFinding> findings;
     };
     std::map<SeriesKey, std::vector<Mark>> series; // oldest first

@@ -27,9 +27,7 @@ class Past {
     const NightValue& tonight(std::size_t track) const { return values_tonight_[track]; } // of a continued track
 
   private:
-    std::optional<std::size_t> pin_of(std::size_t track) const {
-        return timeline_.pin_of(timeline_.tracks()[track].key);
-    }
+    std::optional<std::size_t> pin_of(std::size_t track) const { return timeline_.accepted_night(track); }
     void follow_tonight();
     void read_accepted(std::size_t pin, std::vector<std::size_t> tracks);
     bool is_expected(std::size_t track) const;

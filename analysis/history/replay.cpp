@@ -8,8 +8,8 @@ namespace {
 // For each track, the first night that no pin has accepted.
 std::vector<std::size_t> first_nights_after_pins(const Timeline& timeline) {
     std::vector<std::size_t> first;
-    for (const Track& track : timeline.tracks()) {
-        const std::optional<std::size_t> pin = timeline.pin_of(track.key);
+    for (const std::size_t track : timeline.all_tracks()) {
+        const std::optional<std::size_t> pin = timeline.accepted_night(track);
         first.push_back(pin ? *pin + 1 : 0);
     }
     return first;

@@ -66,6 +66,10 @@ std::optional<std::size_t> Timeline::pin_of(const SeriesKey& key) const {
     return own == own_pins.end() ? pin : own->second;
 }
 
+std::optional<std::size_t> Timeline::accepted_night(std::size_t track) const {
+    return std::max(pin_of(tracks_[track].key), track < cleared.size() ? cleared[track] : std::nullopt);
+}
+
 std::size_t Timeline::due_nights() const {
     const auto end =
         std::ranges::partition_point(nights, [](const Night& night) { return !is_future_time(night.time); });

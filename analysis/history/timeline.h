@@ -60,6 +60,9 @@ class Timeline {
     std::optional<std::size_t> pin;            // the last that covers all series
     std::map<SeriesKey, std::size_t> own_pins; // that take its place
     std::optional<std::size_t> pin_of(const SeriesKey& key) const;
+    // By track: the last night that was no worse than its reference, and so has accepted its level as a pin would.
+    std::vector<std::optional<std::size_t>> cleared;
+    std::optional<std::size_t> accepted_night(std::size_t track) const;
     // How many nights are not dated in the future. Those that are must not hide them, and are left out until then.
     std::size_t due_nights() const;
 

@@ -3,6 +3,7 @@
 #include "analysis/base/text.h"
 #include "analysis/history/change_points.h"
 #include "analysis/history/defined_timeline.h"
+#include "analysis/history/findings.h"
 #include "analysis/history/history_notes.h"
 #include "analysis/history/intake.h"
 #include "analysis/model/selection.h"
@@ -14,14 +15,28 @@
 namespace pmubench {
 namespace {
 
-void find_changes(TrendRow& row, const MetricInfo& info, const Limits& limits) {
-    std::vector<double> values(row.points.size());
-    std::ranges::transform(row.points, values.begin(), &TrendPoint::value);
+void find_changes(TrendRow& row, const std::vector<double>& values, const MetricInfo& info, const Limits& limits) {
     for (const LevelStep& step : find_steps(values, limits)) {
         const bool has_ratio = step.before > 0 && step.after > 0;
         row.changes.push_back({step.first, has_ratio ? std::optional(step.after / step.before) : std::nullopt,
                                verdict_of_step(step, values.size(), info)});
     }
+}
+
+// What a night found against its reference needs no more nights to confirm it.
+void add_finding(TrendRow& row, std::span<const double> levels, const NightFinding& finding, std::size_t trend_night) {
+    const auto found = std::ranges::find(row.points, trend_night, &TrendPoint::night);
+    const auto point = static_cast<std::size_t>(found - row.points.begin());
+    if (found == row.points.end() || point == 0) {
+        return;
+    }
+    auto change = std::ranges::lower_bound(row.changes, point, {}, &TrendChange::point);
+    if (change == row.changes.end() || change->point != point) {
+        const bool has_ratio = levels[point - 1] > 0 && levels[point] > 0;
+        change = row.changes.insert(
+            change, {point, has_ratio ? std::optional(levels[point] / levels[point - 1]) : std::nullopt});
+    }
+    change->verdict = finding.verdict;
 }
 
 // A series' rows stand together, also when it gained a metric later.
@@ -45,12 +60,15 @@ std::size_t TrendBuilder::first_night(const Timeline& timeline) const {
 }
 
 // One row for each of the timeline's tracks; those that are not wanted stay without points.
-std::vector<TrendRow> TrendBuilder::read_rows(const Timeline& timeline, const std::vector<std::size_t>& tracks) {
+std::vector<TrendRow> TrendBuilder::read_rows(const Timeline& timeline, const std::vector<std::size_t>& tracks,
+                                              PairedLevels& levels) {
     std::vector<TrendRow> rows(timeline.tracks().size());
     for (std::size_t night = first_night(timeline), end = timeline.due_nights(); night < end; ++night) {
         const auto place = static_cast<std::uint32_t>(trend_.nights.size());
         trend_.nights.push_back({timeline.nights[night].commit, timeline.nights[night].time});
-        for (const NightValue& value : timeline.values(night, tracks)) {
+        const std::vector<NightValue> values = timeline.values(night, tracks);
+        levels.add_night(night, values);
+        for (const NightValue& value : values) {
             if (value.value) {
                 rows[value.track].points.push_back({place, *value.value});
             }
@@ -75,14 +93,23 @@ void TrendBuilder::add(const Timeline& stored) {
     });
 
     const GatePolicy policy(gate_, {&newest});
-    std::vector<TrendRow> rows = read_rows(timeline, tracks);
+    PairedLevels levels(timeline);
+    const std::size_t first = first_night(timeline), first_place = trend_.nights.size();
+    std::vector<TrendRow> rows = read_rows(timeline, tracks, levels);
     for (const std::size_t track : tracks) {
         const Track& about = timeline.tracks()[track];
         TrendRow& row = rows[track];
         row = {about.key, about.metric, about.info.unit, std::move(row.points), {}, about.info.share};
-        find_changes(row, about.info, policy.limits(about.key, about.metric, Basis::history));
+        find_changes(row, levels.of_track(track), about.info, policy.limits(about.key, about.metric, Basis::history));
         if (several_machines_) {
             row.key.labels.emplace(labels::machine, timeline.machine);
+        }
+    }
+    for (const NightFinding& finding : findings_of(timeline)) {
+        for (const std::size_t track : timeline.tracks_named(finding.key, finding.metric)) {
+            if (finding.night >= first) {
+                add_finding(rows[track], levels.of_track(track), finding, first_place + finding.night - first);
+            }
         }
     }
     std::erase_if(rows, [](const TrendRow& row) { return row.points.empty(); });
@@ -92,6 +119,7 @@ void TrendBuilder::add(const Timeline& stored) {
     std::vector<Note> notes =
         notes_on_context(std::span(timeline.nights).first(timeline.due_nights()).subspan(first_night(timeline)));
     std::ranges::move(notes_on_future(timeline), std::back_inserter(notes));
+    std::ranges::move(notes_on_annotations(timeline, first, timeline.due_nights()), std::back_inserter(notes));
     if (several_machines_) {
         attribute_notes(notes, timeline.machine);
     }

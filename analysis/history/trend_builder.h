@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/history/check.h"
+#include "analysis/history/paired_levels.h"
 #include "analysis/history/trend.h"
 
 namespace pmubench {
@@ -23,7 +24,8 @@ class TrendBuilder {
 
   private:
     std::size_t first_night(const Timeline& timeline) const;
-    std::vector<TrendRow> read_rows(const Timeline& timeline, const std::vector<std::size_t>& tracks);
+    std::vector<TrendRow> read_rows(const Timeline& timeline, const std::vector<std::size_t>& tracks,
+                                    PairedLevels& levels);
 
     const GateOptions& gate_;
     const HistoryView& view_;

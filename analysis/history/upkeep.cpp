@@ -43,6 +43,11 @@ std::optional<Upkeep::Kind> parse_upkeep_kind(std::string_view name) {
     return enum_named<Upkeep::Kind>(upkeep_kind_names, name);
 }
 
+std::string Upkeep::renamed(const std::string& benchmark) const {
+    const bool fits = subject.ends_with('/') ? benchmark.starts_with(subject) : benchmark == subject;
+    return fits ? text + benchmark.substr(subject.size()) : benchmark;
+}
+
 std::string Upkeep::describe() const {
     std::vector<std::string> results, machines, titles;
     for (const UpkeepTarget& target : targets) {
@@ -90,8 +95,8 @@ bool is_removed(std::span<const Upkeep> log, std::int64_t result) {
 
 std::string name_now(std::span<const Upkeep> log, std::int64_t result, std::string benchmark) {
     for (const Upkeep& entry : log) {
-        if (is_rename(entry) && result <= entry.last_result && benchmark == entry.subject) {
-            benchmark = entry.text;
+        if (is_rename(entry) && result <= entry.last_result) {
+            benchmark = entry.renamed(benchmark);
         }
     }
     return benchmark;
@@ -128,7 +133,7 @@ std::vector<Upkeep> standing_pins(std::span<const Upkeep> log, const std::string
         } else if (is_rename(entry)) {
             for (Upkeep& pin : pins) {
                 for (SeriesKey& key : pin.series) {
-                    key.benchmark = key.benchmark == entry.subject ? entry.text : key.benchmark;
+                    key.benchmark = entry.renamed(key.benchmark);
                 }
             }
         }

@@ -27,6 +27,8 @@ struct Upkeep {
     std::int64_t last_result = 0;             // the highest id that a result had then
     std::optional<std::int64_t> time, undone; // no time for a pin of version 1
 
+    // What a rename makes of a name. An old name that ends with "/" stands for all that start with it.
+    std::string renamed(const std::string& benchmark) const;
     std::string describe() const; // "pinned sort at commit 1a2b3c of 2026-03-01 on 'lab': a safer hash"
 };
 std::string_view name_of(Upkeep::Kind kind);

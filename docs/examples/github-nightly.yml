@@ -1,5 +1,5 @@
-# For a self-hosted runner with the label 'lab', on which pmubench and pmubench-nightly (scripts/nightly) are
-# installed. The history lives on the runner's disk, outside the workspace.
+# For a self-hosted runner with the label 'lab', on which pmubench is installed. The history lives on the runner's
+# disk, outside the workspace.
 name: Nightly benchmarks
 
 on:
@@ -21,13 +21,17 @@ jobs:
     timeout-minutes: 480
     steps:
       - uses: actions/checkout@v4
-      - name: Measure, store and judge
-        run: pmubench-nightly "$LAB" suite.toml
+        with:
+          fetch-depth: 0 # the references, and every commit since
+      - name: Measure, store and search
+        run: >
+          pmubench nightly --db "$LAB/lab.db" --suite suite.toml --site "$LAB/site"
+          --commit-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/commit/{commit}" --export "$RUNNER_TEMP/night.md"
       - name: Show the verdict
         if: ${{ !cancelled() }}
-        run: test ! -f "$LAB/latest/check.md" || cat "$LAB/latest/check.md" >>"$GITHUB_STEP_SUMMARY"
+        run: test ! -f "$RUNNER_TEMP/night.md" || cat "$RUNNER_TEMP/night.md" >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
-          name: benchmarks
-          path: ${{ env.LAB }}/latest
+          name: site
+          path: ${{ env.LAB }}/site

@@ -169,7 +169,8 @@ CREATE TABLE stored_pair (
     labels TEXT NOT NULL,
     reference TEXT NOT NULL,
     becomes_reference INTEGER NOT NULL,
-    regressed INTEGER
+    regressed INTEGER,
+    is_new INTEGER NOT NULL
 );
 CREATE INDEX stored_pair_result ON stored_pair (result, benchmark, labels);
 
@@ -193,6 +194,7 @@ CREATE TABLE stored_ratio (
     basis TEXT NOT NULL,
     verdict TEXT NOT NULL,
     remark TEXT NOT NULL,
+    layouts INTEGER,
     PRIMARY KEY (pair, place)
 ) WITHOUT ROWID;
 

@@ -55,6 +55,12 @@ std::string HistoryStore::document(std::int64_t id) const {
     return row.text(0);
 }
 
+Result HistoryStore::result(std::int64_t id) const {
+    Result whole = parse_result(document(id), path());
+    load_profiles(connection_, id, whole);
+    return whole;
+}
+
 StoredTimeline& HistoryStore::timeline(const std::string& machine) {
     return timelines_.try_emplace(machine, connection_, machine).first->second;
 }
@@ -119,7 +125,7 @@ void HistoryStore::add_paired(Result result, const PairedNight& night) {
     const std::int64_t id = SqlStatement(connection_, "SELECT max(id) FROM stored_result").first_integer().value_or(0);
     save_paired_night(connection_, id, night);
     save_profiles(connection_, id, profiles);
-    timeline(machine).forget_nightly_log();
+    timeline(machine).follow_pairs();
 }
 
 CulpritSearch HistoryStore::search(std::int64_t id) const {
@@ -131,6 +137,13 @@ void HistoryStore::save(const CulpritSearch& search, const std::vector<NightFind
     for (const NightFinding& finding : findings) {
         save_culprits(connection_, finding);
     }
+    for (auto& entry : timelines_) {
+        entry.second.forget_nightly_log();
+    }
+}
+
+void HistoryStore::start_searches(const std::vector<NightFinding>& findings) {
+    save_new_searches(connection_, findings);
     for (auto& entry : timelines_) {
         entry.second.forget_nightly_log();
     }
@@ -187,25 +200,25 @@ void HistoryStore::follow(std::int64_t upkeep_id) {
 }
 
 void HistoryStore::follow_renames(const std::vector<Upkeep>& log) {
-    std::set<std::string> names;
-    for (const Upkeep& entry : log) {
-        if (entry.kind == Upkeep::Kind::rename) {
-            names.insert({entry.subject, entry.text});
+    const auto is_concerned = [&](const std::string& name) {
+        return std::ranges::any_of(log, [&](const Upkeep& entry) {
+            const bool is_new_name = entry.subject.ends_with('/') ? name.starts_with(entry.text) : name == entry.text;
+            return entry.kind == Upkeep::Kind::rename && (is_new_name || entry.renamed(name) != name);
+        });
+    };
+    SqlStatement pairs(connection_, "SELECT id, result, measured_as, benchmark FROM stored_pair");
+    SqlStatement rename(connection_, "UPDATE stored_pair SET benchmark = ? WHERE id = ?");
+    while (pairs.next()) {
+        if (const std::string name = name_now(log, pairs.integer(1), pairs.text(2)); name != pairs.text(3)) {
+            rename.with(name, pairs.integer(0)).run();
         }
     }
     for (const std::string& machine : machines()) {
         StoredTimeline& own = timeline(machine);
         for (std::size_t night = 0; night < own.nights.size(); ++night) {
-            own.restate_night(night, names);
+            own.restate_night(night, is_concerned);
         }
         own.follow_pins();
-    }
-    SqlStatement pairs(connection_, "SELECT id, result FROM stored_pair WHERE measured_as = ?");
-    SqlStatement rename(connection_, "UPDATE stored_pair SET benchmark = ? WHERE id = ?");
-    for (const std::string& name : names) {
-        for (pairs.with(name); pairs.next();) {
-            rename.with(name_now(log, pairs.integer(1), name), pairs.integer(0)).run();
-        }
     }
 }
 

@@ -20,6 +20,7 @@ class HistoryStore {
     std::vector<StoredResult>
     list(bool removed = false) const; // oldest first; those that are removed, or else the others
     std::string document(std::int64_t id) const;
+    Result result(std::int64_t id) const; // under the names that it was stored with
     StoredTimeline& timeline(const std::string& machine);
 
     // Whether its machine's newest night holds the very readings of this result, which is `as_stored`.
@@ -36,6 +37,7 @@ class HistoryStore {
     // For the bisection of a finding; see `findings_of`.
     CulpritSearch search(std::int64_t id) const;
     void save(const CulpritSearch& search, const std::vector<NightFinding>& findings = {});
+    void start_searches(const std::vector<NightFinding>& findings); // each from its `good`
     std::map<std::string, CommitFacts> commits() const;
     void describe_commit(const std::string& commit, const CommitFacts& facts);
 

@@ -60,6 +60,7 @@ ComparisonRow read_ratio(const SqlConnection& connection, const SqlStatement& st
     row.basis = stored_enum(connection, stored.text(14), Basis::status);
     row.verdict = stored_verdict(connection, stored.text(15));
     row.remark = stored.text(16);
+    row.layouts = stored.optional_integer(17);
     return row;
 }
 
@@ -132,40 +133,37 @@ std::map<std::int64_t, std::vector<NightFinding>> load_findings(const SqlConnect
     return findings;
 }
 
-void save_findings(const SqlConnection& connection, std::int64_t result, const std::vector<NightFinding>& findings) {
-    SqlStatement start(connection, "INSERT INTO stored_search VALUES (NULL, ?, ?, '', 0)");
-    SqlStatement insert(connection, "INSERT INTO stored_finding SELECT NULL, id, ?, ?, ?, ?, ?, ?, ?, '' "
+void save_findings(const SqlConnection& connection, std::int64_t result, std::vector<NightFinding> findings) {
+    SqlStatement insert(connection, "INSERT INTO stored_finding SELECT NULL, id, ?, ?, ?, ?, ?, ?, NULL, '' "
                                     "FROM stored_pair WHERE result = ? AND benchmark = ? AND labels = ?");
-    std::map<std::string, std::optional<std::int64_t>> searches;
-    for (NightFinding finding : findings) {
-        const bool is_sought = finding.verdict == Verdict::regressed && finding.remark.empty();
-        if (is_sought && !searches[finding.good]) {
-            searches[finding.good] = start.with(finding.good, finding.bad).insert();
-        }
+    for (NightFinding& finding : findings) {
         insert.with(valid_utf8(finding.metric), name_of(finding.verdict), finding.good, finding.ratio, finding.low,
-                    finding.high, is_sought ? searches[finding.good] : std::nullopt, result,
-                    valid_utf8(finding.key.benchmark), labels_to_json(finding.key.labels));
+                    finding.high, result, valid_utf8(finding.key.benchmark), labels_to_json(finding.key.labels));
         finding.id = insert.insert();
         save_culprits(connection, finding);
     }
+    std::erase_if(findings, [](const NightFinding& finding) {
+        return finding.verdict != Verdict::regressed || !finding.remark.empty();
+    });
+    save_new_searches(connection, findings);
 }
 
 } // namespace
 
 void save_paired_night(const SqlConnection& connection, std::int64_t result, const PairedNight& night) {
-    SqlStatement pair(connection, "INSERT INTO stored_pair VALUES (NULL, ?1, ?2, ?2, ?3, ?4, ?5, ?6)");
+    SqlStatement pair(connection, "INSERT INTO stored_pair VALUES (NULL, ?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7)");
     SqlStatement ratio(connection,
-                       "INSERT INTO stored_ratio VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+                       "INSERT INTO stored_ratio VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (const PairedSeries& series : night.series) {
         pair.with(result, valid_utf8(series.key.benchmark), labels_to_json(series.key.labels), series.reference,
-                  series.becomes_reference, as_regressed(series.standing));
+                  series.becomes_reference, as_regressed(series.standing), series.is_new);
         const std::int64_t id = pair.insert();
         std::size_t place = 0;
         for (const ComparisonRow& row : series.rows) {
             ratio.with(id, place++, valid_utf8(row.metric), valid_utf8(row.unit), figure_or_state(row.baseline),
                        row.baseline.stddev, figure_or_state(row.candidate), row.candidate.stddev, row.ratio, row.low,
                        row.high, row.confidence, row.threshold, row.n, row.gated, row.doubted, name_of(row.basis),
-                       name_of(row.verdict), valid_utf8(row.remark));
+                       name_of(row.verdict), valid_utf8(row.remark), row.layouts);
             ratio.run();
         }
     }
@@ -173,18 +171,20 @@ void save_paired_night(const SqlConnection& connection, std::int64_t result, con
 }
 
 std::vector<PairedSeries> load_pairs(const SqlConnection& connection, std::int64_t night_id) {
-    SqlStatement pairs(connection, "SELECT p.id, benchmark, labels, reference, becomes_reference, regressed "
+    SqlStatement pairs(connection, "SELECT p.id, benchmark, labels, reference, becomes_reference, regressed, is_new "
                                    "FROM stored_result r JOIN stored_pair p ON p.result = r.id "
                                    "WHERE r.night = ? AND NOT r.removed ORDER BY p.id");
     SqlStatement ratios(connection, "SELECT metric, unit, baseline, baseline_stddev, candidate, candidate_stddev, "
                                     "ratio, low, high, confidence, threshold, n, gated, doubted, basis, verdict, "
-                                    "remark FROM stored_ratio WHERE pair = ? ORDER BY place");
+                                    "remark, layouts FROM stored_ratio WHERE pair = ? ORDER BY place");
     std::vector<PairedSeries> found;
     for (pairs.with(night_id); pairs.next();) {
         found.push_back({{pairs.text(1), labels_from_json(pairs.text(2), connection.path())},
                          pairs.text(3),
                          pairs.integer(4) != 0,
-                         standing_at(pairs, 5)});
+                         standing_at(pairs, 5),
+                         {},
+                         pairs.integer(6) != 0});
         for (ratios.with(pairs.integer(0)); ratios.next();) {
             found.back().rows.push_back(read_ratio(connection, ratios));
         }
@@ -197,7 +197,7 @@ NightlyLog load_nightly_log(const SqlConnection& connection, const std::string& 
     std::map<std::int64_t, std::vector<NightFinding>> findings = load_findings(connection, machine);
     SqlStatement results(connection, "SELECT r.id, n.id, r.removed FROM stored_night n JOIN stored_result r "
                                      "ON r.night = n.id WHERE n.machine = ? AND r.nightly ORDER BY n.time, n.id, r.id");
-    SqlStatement pairs(connection, "SELECT id, benchmark, labels, reference, becomes_reference, regressed "
+    SqlStatement pairs(connection, "SELECT id, benchmark, labels, reference, becomes_reference, regressed, is_new "
                                    "FROM stored_pair WHERE result = ?");
     NightlyLog log;
     std::map<std::pair<std::string, std::string>, std::vector<NightlyLog::Mark>*> series;
@@ -213,8 +213,8 @@ NightlyLog load_nightly_log(const SqlConnection& connection, const std::string& 
             if (is_new) {
                 log.commits.push_back(reference->first);
             }
-            marks->push_back(
-                {results.integer(0), night, reference->second, pairs.integer(4) != 0, standing_at(pairs, 5)});
+            marks->push_back({results.integer(0), night, reference->second, pairs.integer(4) != 0,
+                              standing_at(pairs, 5), pairs.integer(6) != 0});
             if (const auto own = findings.find(pairs.integer(0)); own != findings.end()) {
                 marks->back().findings = std::move(own->second);
             }
@@ -234,6 +234,18 @@ CulpritSearch load_search(const SqlConnection& connection, std::int64_t id) {
 void save_search(const SqlConnection& connection, const CulpritSearch& search) {
     SqlStatement update(connection, "UPDATE stored_search SET good = ?, bad = ?, state = ?, finished = ? WHERE id = ?");
     update.with(search.good, search.bad, search.state, search.finished, search.id).run();
+}
+
+void save_new_searches(const SqlConnection& connection, const std::vector<NightFinding>& findings) {
+    SqlStatement start(connection, "INSERT INTO stored_search VALUES (NULL, ?, ?, '', 0)");
+    SqlStatement attach(connection, "UPDATE stored_finding SET search = ? WHERE id = ?");
+    std::map<std::string, std::int64_t> searches;
+    for (const NightFinding& finding : findings) {
+        if (!searches.contains(finding.good)) {
+            searches[finding.good] = start.with(finding.good, finding.bad).insert();
+        }
+        attach.with(searches[finding.good], finding.id).run();
+    }
 }
 
 void save_culprits(const SqlConnection& connection, const NightFinding& finding) {

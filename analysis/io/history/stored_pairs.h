@@ -16,6 +16,8 @@ NightlyLog load_nightly_log(const SqlConnection& connection, const std::string& 
 
 CulpritSearch load_search(const SqlConnection& connection, std::int64_t id);
 void save_search(const SqlConnection& connection, const CulpritSearch& search);
+// Those of one night that have the same `good` commit share one.
+void save_new_searches(const SqlConnection& connection, const std::vector<NightFinding>& findings);
 // Replaces the culprits and the remark of a stored finding.
 void save_culprits(const SqlConnection& connection, const NightFinding& finding);
 

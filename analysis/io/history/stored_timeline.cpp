@@ -53,6 +53,7 @@ StoredTimeline::StoredTimeline(const SqlConnection& connection, std::string name
     load_nights();
     load_pins();
     load_tracks();
+    follow_pairs();
 }
 
 void StoredTimeline::load_nights() {
@@ -250,15 +251,13 @@ void StoredTimeline::restate() {
     settle();
 }
 
-void StoredTimeline::restate_night(std::size_t night, const std::set<std::string>& benchmarks) {
-    const auto is_spared = [&](const SeriesKey& key) {
-        return !benchmarks.empty() && !benchmarks.contains(key.benchmark);
-    };
+void StoredTimeline::restate_night(std::size_t night, const std::function<bool(const std::string&)>& is_concerned) {
+    const auto is_spared = [&](const SeriesKey& key) { return is_concerned && !is_concerned(key.benchmark); };
     SqlStatement forget(connection_, "DELETE FROM stored_value WHERE night = ? AND track = ?");
     std::vector<std::size_t> concerned = all_tracks();
     std::erase_if(concerned, [&](std::size_t track) { return is_spared(tracks()[track].key); });
     const std::vector<NightValue> former = values(night, concerned);
-    if (former.empty() && !benchmarks.empty()) {
+    if (former.empty() && is_concerned) {
         return;
     }
     for (const NightValue& value : former) {
@@ -310,7 +309,27 @@ void StoredTimeline::follow_removals(const std::set<std::int64_t>& night_ids) {
     }
 }
 
+void StoredTimeline::follow_pairs() {
+    forget_nightly_log();
+    cleared.assign(tracks().size(), std::nullopt);
+    std::map<SeriesKey, std::size_t> nights_by_key;
+    for (const auto& [key, marks] : nightly_log().series) {
+        const auto last = std::find_if(marks.rbegin(), marks.rend(), [](const NightlyLog::Mark& mark) {
+            return mark.night && mark.standing == Standing::clear;
+        });
+        if (last != marks.rend()) {
+            nights_by_key.emplace(key, *last->night);
+        }
+    }
+    for (std::size_t track = 0; track < tracks().size() && !nights_by_key.empty(); ++track) {
+        if (const auto found = nights_by_key.find(program_key(tracks()[track].key)); found != nights_by_key.end()) {
+            cleared[track] = found->second;
+        }
+    }
+}
+
 void StoredTimeline::follow_pins() {
+    follow_pairs();
     load_pins();
     SqlStatement(connection_, "DELETE FROM stored_pin WHERE machine = ?").with(machine).run();
     if (pin) {
@@ -344,6 +363,11 @@ std::size_t StoredTimeline::night_for(const Result& result, const std::vector<Ni
     const auto move_up = [&](std::size_t& night) { night += night >= place ? 1 : 0; };
     if (pin) {
         move_up(*pin);
+    }
+    for (std::optional<std::size_t>& night : cleared) {
+        if (night) {
+            move_up(*night);
+        }
     }
     for (Acceptance& acceptance : acceptances) {
         move_up(acceptance.night);

@@ -37,11 +37,12 @@ class StoredTimeline : public Timeline {
     void settle();
     // Works out what is judged of every night anew, from the stored results.
     void restate();
-    // The same for one night, and for these benchmarks alone, if any are named.
-    void restate_night(std::size_t night, const std::set<std::string>& benchmarks = {});
+    // The same for one night, and if they are told apart, for some benchmarks alone.
+    void restate_night(std::size_t night, const std::function<bool(const std::string&)>& is_concerned = {});
     // For a timeline that was loaded after results of these nights were removed or restored.
     void follow_removals(const std::set<std::int64_t>& night_ids);
     void follow_pins();
+    void follow_pairs();
 
   private:
     std::optional<std::size_t> find_night(std::int64_t id) const;

@@ -175,6 +175,16 @@ void write_json_of(JsonWriter& json, const StoredResults& results) {
         json.field("kernel", unless_empty(result.kernel)).field("host", unless_empty(result.host));
         json.field("benchmarks", result.benchmarks).field("failed", result.failed).field("pinned", result.pinned).end();
     }
+    json.end().key("upkeep").begin_array();
+    for (const Upkeep& entry : results.upkeep) {
+        json.begin_object()
+            .field("id", entry.id)
+            .field("time", entry.time ? std::optional(format_time(*entry.time)) : std::nullopt);
+        json.field("action", name_of(entry.kind))
+            .field("description", entry.describe())
+            .field("undone", entry.undone.has_value())
+            .end();
+    }
     json.end();
     end_json_report(json, {});
 }

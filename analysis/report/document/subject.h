@@ -2,6 +2,7 @@
 
 #include "analysis/history/listing.h"
 #include "analysis/history/trend.h"
+#include "analysis/history/upkeep.h"
 #include "analysis/scaling/scaling.h"
 #include "analysis/stats/summary.h"
 #include "analysis/verdict/comparison.h"
@@ -13,7 +14,10 @@ namespace pmubench {
 
 struct Bisection;
 
-using StoredResults = std::vector<StoredResult>;
+// What `history list` shows.
+struct StoredResults : std::vector<StoredResult> {
+    std::vector<Upkeep> upkeep;
+};
 using Report = std::variant<const Summary*, const Comparison*, const Scaling*, const Trend*, const StoredResults*,
                             const Bisection*>;
 

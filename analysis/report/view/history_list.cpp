@@ -15,6 +15,11 @@ Row stored_result_row(const StoredResult& result) {
              result.pinned ? "pinned" : ""}};
 }
 
+Row upkeep_row(const Upkeep& entry) {
+    return {{Cell(std::to_string(entry.id), Tone::plain, static_cast<double>(entry.id)),
+             entry.time ? format_time(*entry.time) : "", entry.undone ? "undone" : "", entry.describe()}};
+}
+
 } // namespace
 
 Document view_of(const StoredResults& results, const ReportOptions& /*options*/) {
@@ -34,6 +39,12 @@ Document view_of(const StoredResults& results, const ReportOptions& /*options*/)
                                                      {"kernel", Kind::name, true},
                                                      {"pin", Kind::word}},
                                                     results, stored_result_row)});
+    }
+    if (!results.upkeep.empty()) {
+        document.sections.push_back(
+            {"Upkeep, which `history undo N` takes back",
+             table_over({{"N", Kind::figure}, {"time", Kind::word}, {"state", Kind::word}, {"what", Kind::prose}},
+                        results.upkeep, upkeep_row)});
     }
     return document;
 }

@@ -2,6 +2,7 @@
 #include "analysis/report/document/numbers.h"
 #include "analysis/report/document/width.h"
 #include "collector/cli/commands/progress_bar.h"
+#include "collector/cli/commands/trial_line.h"
 #include "collector/cli/options/source_options.h"
 #include "collector/engine/bisect/bisect.h"
 #include "collector/engine/bisect/saved_search.h"
@@ -48,15 +49,6 @@ Request request_of_bisect(BisectSettings& settings, Invocation invocation) {
         throw Error("give either --resume or --restart");
     }
     return request;
-}
-
-std::string trial_line(const BisectTrial& trial, const std::string& subject, std::size_t suspects) {
-    constexpr std::size_t subject_width = 30;
-    return printable(
-        fmt::format("[{}] {} {}: {} {} {}{} against {}{}", trial.task(suspects), short_commit(trial.commit),
-                    elide(printable(subject), subject_width), trial.key.title(), trial.metric, trial.verdict_in_words(),
-                    trial.ratio ? " (" + format_change(*trial.ratio) + ")" : "", short_commit(trial.baseline),
-                    trial.unusable == BisectTrial::Unusable::neither ? "" : ": " + trial.remark));
 }
 
 // An unfinished search goes on unless it is to restart. A finished one is taken up only by --resume.

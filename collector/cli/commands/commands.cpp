@@ -13,6 +13,7 @@ Command bisect_command();
 Command report_command();
 Command scaling_command();
 Command compare_command();
+Command nightly_command();
 Command history_command();
 Command events_command();
 Command doctor_command();
@@ -35,8 +36,8 @@ Command root_command() {
     };
     root.subcommands = {
         // In the order of --help.
-        run_command(),     ab_command(),      bisect_command(), report_command(), compare_command(),
-        scaling_command(), history_command(), events_command(), doctor_command(),
+        run_command(),     ab_command(),      bisect_command(),  report_command(), compare_command(),
+        scaling_command(), nightly_command(), history_command(), events_command(), doctor_command(),
     };
     return root;
 }

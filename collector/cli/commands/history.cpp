@@ -1,6 +1,8 @@
 #include "collector/cli/commands/history.h"
 
+#include "analysis/base/text.h"
 #include "analysis/base/timestamp.h"
+#include "collector/system/shell_words.h"
 
 #include <fmt/core.h>
 
@@ -42,6 +44,21 @@ Option time_option(std::string names, std::string help, std::optional<std::int64
             [&target](const std::string& text) { target = parse_time(text); }};
 }
 
+Option id_option(std::optional<std::int64_t>& target) {
+    return {"--id", "N", "The result with this id in the list",
+            [&target](const std::string& id) { target = static_cast<std::int64_t>(parse_count(id, 1)); }};
+}
+
+Option reason_option(std::string& target) {
+    return text_option("--reason", "TEXT", "Why; it is kept in the list of upkeep", target);
+}
+
+std::string how_to_undo(const HistoryStore& store, std::int64_t upkeep) {
+    return printable(
+               fmt::format("To take it back: pmubench history undo --db {} {}", quote_word(store.path()), upkeep)) +
+           '\n';
+}
+
 void refuse_operands(const Invocation& invocation) {
     if (!invocation.files().empty()) {
         throw Error(
@@ -56,7 +73,8 @@ Command history_command() {
                          "pmubench history trend --db lab.db --last 90"},
             .subcommands = {history_add_command(), history_check_command(), history_trend_command(),
                             history_site_command(), history_list_command(), history_export_command(),
-                            history_pin_command()}};
+                            history_pin_command(), history_remove_command(), history_restore_command(),
+                            history_rename_command(), history_annotate_command(), history_undo_command()}};
 }
 
 } // namespace pmubench

@@ -20,6 +20,9 @@ struct HistoryPlace {
 };
 
 Option time_option(std::string names, std::string help, std::optional<std::int64_t>& target);
+Option id_option(std::optional<std::int64_t>& target);
+Option reason_option(std::string& target);
+std::string how_to_undo(const HistoryStore& store, std::int64_t upkeep); // a whole line
 void refuse_operands(const Invocation& invocation);
 
 Command history_add_command();
@@ -29,5 +32,10 @@ Command history_site_command();
 Command history_list_command();
 Command history_export_command();
 Command history_pin_command();
+Command history_remove_command();
+Command history_restore_command();
+Command history_rename_command();
+Command history_annotate_command();
+Command history_undo_command();
 
 } // namespace pmubench

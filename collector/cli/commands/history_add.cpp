@@ -6,7 +6,9 @@
 #include "collector/cli/options/gate_options.h"
 #include "collector/cli/options/input_options.h"
 #include "collector/cli/options/result_options.h"
+#include "collector/system/shell_words.h"
 
+#include <algorithm>
 #include <csignal>
 #include <ctime>
 #include <filesystem>
@@ -67,10 +69,15 @@ class HistoryAdder {
         }
         if (!store_) {
             store_.emplace(settings_.place.path, HistoryStore::Access::create);
+            removed_ = store_->list(true);
+            for (const StoredResult& earlier : store_->list()) {
+                earlier_.emplace(earlier.night_id, earlier.id);
+            }
         }
         const std::string machine = valid_utf8(result.context.machine);
         const bool has_time = result.context.time.has_value();
         const bool is_new = store_->timeline(machine).nights.empty();
+        note_if_removed(result);
         const std::optional<std::size_t> night = store_->add(std::move(result), now_);
         ++(night ? added_ : present_);
         if (!has_time) {
@@ -83,13 +90,53 @@ class HistoryAdder {
         if (is_new) {
             notes_.push_back(new_machine_note(machine));
         }
+        note_corrected(store_->timeline(machine), *night);
         const std::span<const Night> nights = store_->timeline(machine).nights;
         for (Note& note : notes_on_context(*night > 0 ? nights.subspan(*night - 1, 2) : nights.first(1))) {
             add_once(notes_, std::move(note));
         }
     }
 
+    std::string command_for(std::string_view verb, std::int64_t id) const {
+        return fmt::format("pmubench history {} --db {} --id {}", verb, quote_word(store_->path()), id);
+    }
+
+    void note_if_removed(const Result& result) {
+        const auto twin = removed_.empty() ? std::nullopt : store_->find_twin(as_stored(result), result.context.time);
+        if (twin && std::ranges::count(removed_, *twin, &StoredResult::id) > 0) {
+            notes_.push_back({"result-removed",
+                              fmt::format("result {} is the same, but was removed and stays so; to bring it back: {}",
+                                          *twin, command_for("restore", *twin))});
+        }
+    }
+
+    // Only the last is named: a night that is run three times has had the advice for the first already.
+    void note_corrected(const StoredTimeline& timeline, std::size_t night) {
+        std::optional<std::pair<std::int64_t, std::size_t>> last;
+        for (const std::size_t other :
+             earlier_.empty() ? std::vector<std::size_t>{} : nights_corrected_by(timeline, night)) {
+            const auto [first, end] = earlier_.equal_range(timeline.night_id(other));
+            if (first != end) {
+                last = {std::prev(end)->second, other};
+            }
+        }
+        if (!last) {
+            return;
+        }
+        const Night& corrected = timeline.nights[last->second];
+        const std::string command =
+            earlier_.count(timeline.night_id(last->second)) == 1
+                ? command_for("remove", last->first)
+                : command_for("remove", last->first) + ", or the id of another of that night's parts";
+        notes_.push_back(
+            {"night-repeated",
+             fmt::format("{} was measured already, and both results now count; if this one corrects it: {}",
+                         corrected.title(), command)});
+    }
+
     const HistoryAddSettings& settings_;
+    std::vector<StoredResult> removed_;
+    std::multimap<std::int64_t, std::int64_t> earlier_; // the results that were there before, by their night
     const std::int64_t now_ = std::time(nullptr);
     std::optional<HistoryStore> store_;
     std::size_t added_ = 0, present_ = 0;
