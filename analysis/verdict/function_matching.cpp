@@ -1,5 +1,6 @@
 #include "analysis/verdict/function_matching.h"
 
+#include "analysis/model/executables.h"
 #include "analysis/model/functions.h"
 #include "analysis/model/loops.h"
 #include "analysis/stats/statistics.h"
@@ -48,7 +49,7 @@ ModuleNames renamed_modules(const Profile& baseline, const Profile& candidate) {
         }
     }
     std::multimap<std::size_t, std::pair<std::string, std::string>, std::greater<>> likeliest;
-    if (!baseline.executable.empty() && !candidate.executable.empty()) {
+    if (!baseline.executable.empty() && !candidate.executable.empty() && are_like_executables(baseline, candidate)) {
         likeliest.emplace(SIZE_MAX, std::pair(baseline.executable, candidate.executable));
     }
     for (const auto& [modules, count] : in_common) {
