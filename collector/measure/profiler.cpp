@@ -16,6 +16,8 @@ namespace {
 
 constexpr std::size_t profiled_runs_alone = 10;
 constexpr std::size_t profiled_runs_compared = 20;
+constexpr std::uint64_t deep_stack_bytes = 12 << 10; // on average
+constexpr std::uint64_t deep_stack_frequency = 1999;
 
 class ProfileRounds {
   public:
@@ -81,7 +83,8 @@ class ProfileRounds {
         std::vector<std::size_t> order(sides_.size());
         std::iota(order.begin(), order.end(), 0);
         shuffle_repeatably(order, random_);
-        return std::all_of(order.begin(), order.end(), [&](std::size_t side) {
+        bool is_deep = false;
+        const bool sampled = std::all_of(order.begin(), order.end(), [&](std::size_t side) {
             Sampler sampler(plan_);
             if (options_.regions) {
                 sampler.set_in_region(false);
@@ -89,9 +92,16 @@ class ProfileRounds {
             if (!sides_[side]->can_go_on() || !sides_[side]->run_observed(sampler)) {
                 return false;
             }
-            profiles_[side].add(sampler.finish(), symbolizer_);
+            SampledRun run = sampler.finish();
+            is_deep = is_deep || run.tally.stack_bytes_copied > deep_stack_bytes * run.tally.samples;
+            profiles_[side].add(std::move(run), symbolizer_);
             return true;
         });
+        // The program stands still while its stack is copied.
+        if (is_deep && options_.profile.frequency == ProfileOptions().frequency) {
+            lower_frequency(plan_, deep_stack_frequency);
+        }
+        return sampled;
     }
 
     // What is kept of one side's executable is kept of this side's too, whatever the two are called.

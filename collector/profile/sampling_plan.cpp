@@ -223,6 +223,18 @@ std::uint64_t allowed_frequency(std::uint64_t wanted, const Host& host) {
     return most > 0 ? std::min(wanted, most) : wanted;
 }
 
+void lower_frequency(SamplingPlan& plan, std::uint64_t frequency) {
+    for (SampledEvent& event : plan.events) {
+        for (perf_event_attr& attr : event.attrs) {
+            if (attr.freq != 0) {
+                attr.sample_freq = std::min<std::uint64_t>(attr.sample_freq, frequency);
+            } else if (event.is_clock) {
+                attr.sample_period = std::max<std::uint64_t>(attr.sample_period, 1'000'000'000 / frequency);
+            }
+        }
+    }
+}
+
 SamplingPlan plan_sampling(const ProfileOptions& options, const Host& host) {
     return SamplingPlanner(options, host).plan(options.events);
 }

@@ -29,6 +29,9 @@ struct SamplingPlan {
 // The kernel refuses more than its limit, and lowers that by itself when samples take too long.
 std::uint64_t allowed_frequency(std::uint64_t wanted, const Host& host);
 
+// Leaves alone the events that are sampled less often already, and those of which every one is taken.
+void lower_frequency(SamplingPlan& plan, std::uint64_t frequency);
+
 // Finds out by trial what can be sampled here. What was asked for and cannot be is an error.
 SamplingPlan plan_sampling(const ProfileOptions& options, const Host& host = {});
 

@@ -79,6 +79,7 @@ void Tallier::add_stack(std::uint32_t process, const SampleRecord& sample, FileP
         stack.places.insert(stack.places.begin(), place);
     }
     tally_.stacks.add(stack.places, event, hit);
+    tally_.stack_bytes_copied += sample.user ? sample.user->stack.size() : 0;
     tally_.stack_ends[stack.end] += event == 0 ? 1 : 0;
 }
 

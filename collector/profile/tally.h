@@ -19,6 +19,7 @@ struct Tally {
     std::map<FilePlace, EventHits> places;
     StackTally stacks; // waits are only here, since it takes symbols to tell whose they are
     StackEnds stack_ends;
+    std::uint64_t stack_bytes_copied = 0;
     EventHits outside_regions;
     std::uint64_t samples = 0, lost = 0, throttled = 0;
 };

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from .harness import Bench
 
-FREQUENCY = "3989"
-PERF = ["perf", "record", "-q", "-N", "-B", "-F", FREQUENCY, "-o", "perf.data"]
+PERF = ["perf", "record", "-q", "-N", "-B", "-F", "3989", "-o", "perf.data"]
 SOURCE = """#include <map>
 #include <regex>
 #include <string>
@@ -27,8 +26,7 @@ int count(const std::string& text) {
 
 
 def sampled(bench: Bench, command: list[str], *options: str) -> list[str]:
-    return [bench.pmubench, "run", "-r", "1", "--warmup", "0", "--profile", "stack", "--profile-frequency", FREQUENCY,
-            *options, "--", *command]
+    return [bench.pmubench, "run", "-r", "1", "--warmup", "0", "--profile", "stack", *options, "--", *command]
 
 
 def database(rows: int) -> list[str]:
@@ -72,7 +70,9 @@ def slowdown(bench: Bench, title: str, command: list[str], rounds: int) -> None:
     # The program is timed from inside each tool, so that neither's start-up or report is counted.
     log = bench.folder / "times"
     timed = ["bash", "-c", 'LC_ALL=C TIMEFORMAT="%3R %3U %3S"; { time "$@"; } 2> "$0"', str(log), *command]
-    tools = {"bare": timed, "ours": sampled(bench, timed), "perf": [*PERF, "--call-graph", "dwarf", "--", *timed]}
+    # The second sampled run is timed, as the first settles the frequency.
+    tools = {"bare": timed, "ours": sampled(bench, timed, "--profile-runs", "2"),
+             "perf": [*PERF, "--call-graph", "dwarf", "--", *timed]}
     times: dict[str, dict[str, list[float]]] = {clock: {name: [] for name in tools} for clock in ("wall", "CPU")}
     for _ in range(rounds):
         for name, tool in tools.items():

@@ -135,7 +135,8 @@ TEST_F(Stacks, OfAStrippedProgramAreWhole) {
 }
 
 TEST_F(Stacks, ThatAreTooDeepAreMarkedAndCounted) {
-    const Result result = record(program + " deep 200000000");
+    const Result result = record(program + " deep 200000000", "--profile stack --profile-runs 3");
+    EXPECT_GT(result.series.at(0).profile.stacks.columns.at(0).sample_weight, 1.2 / 3989); // later runs sample less
     EXPECT_GT(RecordedStacks(result, "cpu-time").share({";[cut short];recur;leaf;"}), 0.7);
     EXPECT_TRUE(contains(profile_note(result, "stacks-cut-short"), "% of the stacks were cut short"));
     EXPECT_TRUE(contains(profile_note(result, "stacks-cut-short"), "deeper than"));
