@@ -77,7 +77,8 @@ void require_evidence(Comparison& comparison, const GateOptions& options) {
 
 bool is_unjudged(std::span<const ComparisonRow> rows) {
     const auto is_compared_figure = [](const ComparisonRow& row) {
-        return row.basis != Basis::status && row.verdict != Verdict::added;
+        // The build of a harness has a series of its own, beside those of its cases.
+        return row.basis != Basis::status && row.verdict != Verdict::added && row.metric != metrics::compile_time;
     };
     return !rows.front().key->is_function() && std::ranges::any_of(rows, is_compared_figure) &&
            std::ranges::none_of(rows, is_judged_figure) &&

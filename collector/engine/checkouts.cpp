@@ -3,6 +3,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/text.h"
 #include "collector/engine/checkout/build_environment.h"
+#include "collector/engine/relink/tree_backup.h"
 #include "collector/suite/suite_file.h"
 
 #include <fmt/core.h>
@@ -121,6 +122,24 @@ BuiltJob Checkouts::build(const SuiteJob& planned) {
     return built;
 }
 
+std::vector<BuiltTree> Checkouts::trees(const SuiteJob& planned) const {
+    std::vector<BuiltTree> trees;
+    const SuiteJob* builder = builder_of(planned);
+    for (std::size_t i = 0; builder != nullptr && i < checkouts_.size(); ++i) {
+        const Checkout& checkout = checkouts_[i];
+        BuiltTree& tree = trees.emplace_back(BuiltTree{.area = checkout.tree().parent_path(),
+                                                       .made = checkout.products(),
+                                                       .named = files_named_by_run(side_in_checkout(planned, i))});
+        if (request_.sources[i].folder.empty()) {
+            tree.build =
+                build_process(side_in_checkout(*builder, i), *builder->benchmark, request_.options.show_output);
+        } else {
+            tree.made = entries_below(tree.area);
+        }
+    }
+    return trees;
+}
+
 SuiteSide Checkouts::side_in_checkout(const SuiteJob& job, std::size_t index) const {
     SuiteSide side = relocated(job.sides[index], request_.top, checkouts_[index].tree());
     if (std::error_code blocked; fs::is_directory(real_folder_of(job.sides[index]))) { // git may not track it
@@ -193,18 +212,41 @@ bool Checkouts::lacks_its_files(const SuiteJob& job) const {
     return !missing.empty() && (is_built || std::ranges::any_of(candidate.sources(), is_its_source));
 }
 
+// The product, if any, that a command such as `gzip` was meant to run in the place of an installed program.
+std::string Checkouts::built_namesake(const SuiteJob& planned) const {
+    const Workload workload = side_in_checkout(planned, checkouts_.size() - 1).workload;
+    const fs::path found = workload.program_file();
+    if (found.empty() || lies_within(found, checkouts_.back().tree().parent_path())) {
+        return "";
+    }
+    for (const fs::path& product : checkouts_.back().products()) {
+        if (product.filename() == workload.command.front() && is_linked_file(product)) {
+            return "./" + product.lexically_relative(workload.directory).string();
+        }
+    }
+    return "";
+}
+
 void Checkouts::explain(const SuiteJob& planned, Result& result) const {
     const SeriesKey& key = planned.sides.front().workload.key;
     const auto has_failed = [](const Series& series) { return !series.failures.empty(); };
     const auto is_failed_baseline = [&](const Series& series) { return series.key == key && has_failed(series); };
     if (is_left_out_ || (is_new_ && std::erase_if(result.series, is_failed_baseline) > 0)) {
-        result.notes.push_back({NoteCode::stored("not-in-baseline"),
-                                "the baseline lacks this benchmark, so it is not judged", key.benchmark});
+        result.notes.push_back(
+            {"not-in-baseline", "the baseline lacks this benchmark, so it is not judged", key.benchmark});
+    }
+    if (const std::string built = built_namesake(planned); !built.empty()) {
+        result.notes.push_back(
+            {"installed-program",
+             fmt::format("the build makes {0}, but the command finds another of that name on PATH, the same for both "
+                         "sides; write {0}, or the whole path of the other",
+                         printable(built))});
+        result.notes.back().benchmark = planned.benchmark->harness.has_cases() ? "" : key.benchmark;
     }
     if (std::ranges::any_of(result.series, has_failed)) {
         if (const std::string withheld = inputs_.describe_withheld(NamedPaths(planned.sides.front()));
             !withheld.empty()) {
-            result.notes.push_back({NoteCode::stored("file-withheld"), withheld, key.benchmark});
+            result.notes.push_back({"file-withheld", withheld, key.benchmark});
         }
     }
 }

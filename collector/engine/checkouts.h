@@ -4,6 +4,7 @@
 #include "collector/engine/checkout/checkout.h"
 #include "collector/engine/inputs.h"
 #include "collector/engine/planned_request.h"
+#include "collector/engine/relink/relinker.h"
 
 #include <deque>
 
@@ -17,6 +18,8 @@ class Checkouts {
 
     // The job as it runs there, built and with its inputs. A baseline that lacks the benchmark is left out.
     BuiltJob build(const SuiteJob& planned);
+    // Each side of the job that was built last; none if nothing builds it.
+    std::vector<BuiltTree> trees(const SuiteJob& planned) const;
     // Explains the failures of the job that was built last. A baseline's is none if the benchmark is new.
     void explain(const SuiteJob& planned, Result& result) const;
 
@@ -25,6 +28,7 @@ class Checkouts {
     ProcessResult build_side(const SuiteJob& job, std::size_t index);
     bool add_inputs(std::size_t index, const UntrackedInputs::Paths& paths);
     bool lacks_its_files(const SuiteJob& job) const;
+    std::string built_namesake(const SuiteJob& planned) const;
     const SuiteJob* builder_of(const SuiteJob& job) const;
 
     const PlannedRequest& request_;

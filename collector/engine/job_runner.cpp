@@ -77,6 +77,8 @@ void JobRunner::run_job(const SuiteJob& planned) {
             built.push_back(job.sides[i]);
         }
     }
+    const bool is_whole = built.size() == planned.sides.size();
+    link_orders_.begin(job, is_whole ? trees_to_relink(planned, made) : std::vector<BuiltTree>{}, result.notes);
     if (job.benchmark->harness.has_cases()) {
         measure_harness(job, built, result);
     } else if (!built.empty()) {
@@ -92,6 +94,14 @@ void JobRunner::run_job(const SuiteJob& planned) {
         keep_program(request_, made, result);
     }
     keep(job.key(), job, std::move(result));
+}
+
+std::vector<BuiltTree> JobRunner::trees_to_relink(const SuiteJob& planned, const BuiltJob& made) const {
+    if (checkouts_) {
+        return checkouts_->trees(planned);
+    }
+    const bool are_built = !made.builds.empty() && !old_code_ && request_.suite.design.kind == Design::Kind::paired;
+    return are_built ? trees_in_place(made.job, request_.options.show_output) : std::vector<BuiltTree>{};
 }
 
 void JobRunner::measure_harness(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result) {
@@ -164,7 +174,7 @@ void JobRunner::measure_sides(std::vector<Workload> workloads, Result& result) {
                             .comparisons = benchmark_count_ == 1 ? 1 : comparisons_expected(workloads.front()),
                             .progress = show,
                             .forecast = benchmark_count_ == 1 ? request_.listener.forecast : nullptr};
-    measure_interleaved(collector_, std::move(workloads), plan, result);
+    link_orders_.measure(collector_, std::move(workloads), plan, result);
 }
 
 // Each look must allow for the benchmarks still to come.

@@ -3,6 +3,7 @@
 #include "collector/engine/checkouts.h"
 #include "collector/engine/journal.h"
 #include "collector/engine/kept_runs.h"
+#include "collector/engine/link_orders.h"
 #include "collector/engine/planned_request.h"
 #include "collector/harness/plain.h"
 #include "collector/harness/simulation.h"
@@ -25,6 +26,7 @@ class JobRunner {
 
   private:
     void run_job(const SuiteJob& planned);
+    std::vector<BuiltTree> trees_to_relink(const SuiteJob& planned, const BuiltJob& made) const;
     void measure_harness(const SuiteJob& job, const std::vector<SuiteSide>& sides, Result& result);
     void measure(const SuiteJob& job, const std::vector<SuiteSide>& sides, Adapter* adapter, Result& result);
     void measure_sides(std::vector<Workload> workloads, Result& result);
@@ -41,6 +43,7 @@ class JobRunner {
     SuiteBuilder builder_;
     std::unique_ptr<Checkouts> checkouts_; // for a request with sources, from its first job on
     std::unique_ptr<OldCode> old_code_;    // for --remeasure
+    LinkOrders link_orders_{request_};     // which puts the checkouts back as they were, so it ends first
     Journal* journal_ = nullptr;
     std::string node_;
     std::string position_; // "[3/20] ", before each title in the progress bar

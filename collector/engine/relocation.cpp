@@ -182,6 +182,25 @@ NamedPaths::NamedPaths(const SuiteSide& side) {
     }
 }
 
+std::set<fs::path> files_named_by_run(const SuiteSide& side) {
+    SuiteSide command{.workload = side.workload};
+    command.workload.setup = command.workload.prepare = command.workload.cleanup = "";
+    std::set<fs::path> named = NamedPaths(command).by_run;
+    named.insert(side.workload.program_file());
+    std::set<fs::path> files;
+    for (const fs::path& path : named) {
+        if (std::error_code absent; fs::is_regular_file(path, absent)) {
+            files.insert(fs::canonical(path, absent));
+        }
+    }
+    return files;
+}
+
+std::string with_moved_path(std::string text, const std::string& path, const std::string& replacement) {
+    replace_path(text, path, replacement);
+    return text;
+}
+
 fs::path real_folder_of(const SuiteSide& side) {
     const fs::path folder = fs::weakly_canonical(fs::current_path() / side.workload.directory);
     return folder.has_filename() ? folder : folder.parent_path();

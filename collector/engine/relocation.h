@@ -21,6 +21,12 @@ struct NamedPaths {
     std::set<std::filesystem::path> by_run; // the command, its input, its expected output, the hooks and `env`
 };
 
+// The files that a side's command and `env` name, and that it may therefore execute, without links.
+std::set<std::filesystem::path> files_named_by_run(const SuiteSide& side);
+
+// The text, with another path wherever this one stands whole or at the start of a longer one.
+std::string with_moved_path(std::string text, const std::string& path, const std::string& replacement);
+
 // Without links and dots, whether or not it exists.
 std::filesystem::path real_folder_of(const SuiteSide& side);
 

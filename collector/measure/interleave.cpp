@@ -36,6 +36,8 @@ class InterleavedRuns {
     bool run_round();
     bool has_comparison() const;
     std::size_t goal() const;
+    std::size_t goal_over_layouts();
+    void add_layouts(Series& series) const;
     bool is_settled(bool only_if_exact, bool foresee = false) const;
     Series foreseen_series(const Workload& workload) const;
     double seconds_per_round() const;
@@ -48,7 +50,9 @@ class InterleavedRuns {
     Clock::time_point began_ = Clock::now();
     std::vector<Side> sides_;
     Profiles profiles_;
-    Rounds rounds_; // its step is the rounds in one pair of observations
+    std::optional<LayoutTurns> turns_;
+    std::vector<std::uint64_t> layouts_; // of each round
+    Rounds rounds_;                      // its step is the rounds in one pair of observations
 };
 
 void InterleavedRuns::start(std::vector<Workload> workloads) {
@@ -66,7 +70,11 @@ void InterleavedRuns::start(std::vector<Workload> workloads) {
 
 void InterleavedRuns::run() {
     rounds_.title = sides_.front().measurement->series().key.benchmark;
-    rounds_.goal = [this] { return goal(); };
+    if (plan_.layouts != nullptr) {
+        const auto pairs = [this](std::size_t runs) { return (runs + rounds_.step - 1) / rounds_.step; };
+        turns_.emplace(*plan_.layouts, options_.runs ? std::optional(pairs(*options_.runs)) : std::nullopt);
+    }
+    rounds_.goal = [this] { return turns_ ? goal_over_layouts() : goal(); };
     rounds_.run = [this](std::size_t) { return std::size_t{run_round() ? 1U : 0U}; };
     rounds_.seconds_each = [this] { return seconds_per_round(); };
     if (!options_.runs) {
@@ -93,7 +101,7 @@ void InterleavedRuns::profile() {
             profiled.push_back(side.measurement.get());
         }
     }
-    if (profiled.size() > 1) {
+    if (profiled.size() > 1 && !turns_) {
         profiles_ = take_profiles(profiled, collector_, plan_.progress, random_());
     }
 }
@@ -101,11 +109,17 @@ void InterleavedRuns::profile() {
 void InterleavedRuns::finish() {
     for (Side& side : sides_) {
         side.measurement->finish(result_);
+        if (turns_) {
+            add_layouts(series_in(result_, side.measurement->workload().key));
+        }
     }
     profiles_.move_to(result_);
 }
 
 bool InterleavedRuns::run_round() {
+    if (turns_) {
+        layouts_.push_back(layouts_.size() % rounds_.step == 0 ? turns_->begin_pair() : layouts_.back());
+    }
     std::vector<Side*> order;
     for (Side& side : sides_) {
         if (side.active) {
@@ -147,6 +161,26 @@ std::size_t InterleavedRuns::goal() const {
     return *std::ranges::upper_bound(paired_looks, pairs) * rounds_.step;
 }
 
+std::size_t InterleavedRuns::goal_over_layouts() {
+    if (interrupted() || !std::ranges::all_of(sides_, &Side::active)) {
+        return 0;
+    }
+    if (rounds_.done % rounds_.step != 0) {
+        return std::min(rounds_.done + 1, options_.runs.value_or(SIZE_MAX));
+    }
+    const Clock::time_point start = Clock::now();
+    const std::size_t pairs = turns_->goal(rounds_.affordable() / rounds_.step, [this] { return is_settled(false); });
+    began_ += Clock::now() - start; // relinks have a budget of their own
+    return std::min(pairs * rounds_.step, options_.runs.value_or(SIZE_MAX));
+}
+
+void InterleavedRuns::add_layouts(Series& series) const {
+    if (const Column* states = series.find(metrics::exec_status); turns_ && states != nullptr) {
+        series.layouts = layouts_;
+        series.layouts.resize(states->size());
+    }
+}
+
 // A run that has every metric which is known beforehand.
 Series InterleavedRuns::foreseen_series(const Workload& workload) const {
     Series series{.key = workload.key};
@@ -164,6 +198,7 @@ bool InterleavedRuns::is_settled(bool only_if_exact, bool foresee) const {
         if (side.active) {
             so_far.series.push_back(foresee ? foreseen_series(side.measurement->workload())
                                             : side.measurement->series());
+            add_layouts(so_far.series.back());
             std::ranges::copy(side.measurement->notes(), std::back_inserter(so_far.notes));
         }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/verdict/comparison.h"
+#include "collector/measure/layout_turns.h"
 #include "collector/measure/measurement.h"
 
 namespace pmubench {
@@ -18,6 +19,7 @@ struct Interleaving {
     std::size_t comparisons = 1; // the gated ones of the whole suite; those of these workloads count in any case
     ProgressListener progress;
     std::function<void(const Forecast&)> forecast; // may be empty
+    LayoutSupply* layouts = nullptr;               // when set, the runs take turns among these, and nothing is profiled
 };
 
 // Runs the variants of one benchmark in rounds, each in a seeded random order, until every gated metric is settled,

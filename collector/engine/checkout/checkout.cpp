@@ -14,7 +14,9 @@
 //   work/NAME/   the tree, named as the user's
 //   files        for each file of the snapshot (s) or of a build (b): that letter, its stamp, a tab, its path and a NUL
 //   steps/HASH   for each build that succeeded: a line with its seconds and the size of its output, then output and
-//   errors inputs/      the inputs, while a build runs
+//                errors
+//   inputs/      the inputs, while a build runs
+//   layouts/     relinked programs, while they are measured
 namespace pmubench {
 namespace {
 
@@ -86,6 +88,16 @@ std::vector<fs::path> Checkout::sources() const {
     for (const auto& [path, file] : files_) {
         if (!file.is_built) {
             found.push_back(fs::path(path).lexically_relative(tree_.filename()));
+        }
+    }
+    return found;
+}
+
+std::vector<fs::path> Checkout::products() const {
+    std::vector<fs::path> found;
+    for (const auto& [path, file] : files_) {
+        if (file.is_built) {
+            found.push_back(area_ / path);
         }
     }
     return found;
@@ -170,6 +182,7 @@ bool Checkout::take_up() {
         }
     }
     remove_tree(entry_.folder() / "inputs");
+    remove_tree(entry_.folder() / "layouts");
     return true;
 }
 

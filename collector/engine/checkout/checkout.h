@@ -23,6 +23,7 @@ class Checkout {
     const std::filesystem::path& tree() const { return tree_; }
     bool has(const std::filesystem::path& path) const;
     std::vector<std::filesystem::path> sources() const;
+    std::vector<std::filesystem::path> products() const; // with their whole paths, as some lie beside the tree
     bool was_built(const std::filesystem::path& path) const;
 
     // Calls `run`, with no input in place, unless this step has succeeded here before. Returns what it gave then.

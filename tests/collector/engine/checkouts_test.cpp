@@ -262,6 +262,14 @@ TEST_F(Against, RefusesWhatWouldCompareNothing) {
     }
 }
 
+TEST_F(Against, AnInstalledProgramDoesNotPassForTheBuiltOne) {
+    const Finished done = shell("make -s; mkdir ../bin; mv app ../bin; pages 800; PATH=$PATH:$BOX/bin; "
+                                "ab --against main --build make -- app");
+    EXPECT_EQ(done.status, 4);
+    EXPECT_TRUE(contains(Json::parse(done.out).note("installed-program"), "write ./app"));
+    EXPECT_EQ(shell("PATH=$PWD:$PATH:$BOX/bin; ab --against main --build make -- app").status, 1);
+}
+
 TEST_F(Against, ACopyOfARequestRunsOtherSources) {
     succeed("pages 800; make; mkdir ../kept; mv app ../kept; git checkout -q pages.h");
     Suite one{.path = box.write("repo/s.toml", ""), .benchmarks = {{}}};
