@@ -39,8 +39,9 @@ command = ["./program"]
 """)
     budget = ["--max-time", "0.5"] if bench.quick else []
     start = time.perf_counter()
+    # Beside other work, wall time settles so slowly that it would double the cost of a try.
     done = bench.capture([bench.pmubench, "bisect", repository.first, "HEAD", "--cache", cache, "--format", "json",
-                          "--suite", repository.folder / "suite.toml", *budget], codes=(0, 1, 4))
+                          "--suite", repository.folder / "suite.toml", "--gate", "cpu-time", *budget], codes=(0, 1, 4))
     seconds = time.perf_counter() - start
     shutil.rmtree(cache)
 
