@@ -271,7 +271,7 @@ TEST_F(Against, AnInstalledProgramDoesNotPassForTheBuiltOne) {
 }
 
 TEST_F(Against, ACopyOfARequestRunsOtherSources) {
-    succeed("pages 800; make; mkdir ../kept; mv app ../kept; git checkout -q pages.h");
+    succeed("pages 800; make; rm ../builds; mkdir ../kept; mv app ../kept; git checkout -q pages.h");
     Suite one{.path = box.write("repo/s.toml", ""), .benchmarks = {{}}};
     one.benchmarks[0].sides = {{.workload = {.key = {"b"}, .command = {"./app"}},
                                 .build = "echo >> " + box.path("builds") + "; cc app.c -o app"}};
