@@ -3,6 +3,7 @@
 #include "analysis/base/timestamp.h"
 #include "analysis/report/document/numbers.h"
 #include "analysis/report/view/parts.h"
+#include "analysis/verdict/outcome.h"
 #include "collector/site/addresses.h"
 
 #include <algorithm>
@@ -120,7 +121,7 @@ class ConcernFinder {
         if (const auto start =
                 trace != nullptr && row.verdict == Verdict::regressed ? start_of(*trace) : std::nullopt) {
             metric.since = trace->night_of(*start).time;
-            metric.remark = row.remark.starts_with("since ") ? "" : row.remark;
+            metric.remark = row.remark == "since " + trace->night_of(*start).title() ? "" : row.remark;
         }
         return metric;
     }
@@ -175,11 +176,17 @@ class ConcernFinder {
         return worst_places(std::move(functions));
     }
 
+    // `check` passes a finding that is open where it is given another gate or threshold than `nightly` had.
+    bool is_tolerated(const NightFinding& finding) const {
+        const auto passes = [](const ComparisonRow* row) { return outcome_of(*row) == Outcome::passed; };
+        return std::ranges::count(rows_, finding.metric, &ComparisonRow::metric) > 0 && std::ranges::all_of(rows_, passes);
+    }
+
     std::vector<const NightFinding*> open_findings(bool of_states) const {
         std::vector<const NightFinding*> open;
         for (const NightFinding& finding : machine_.findings_about(benchmark_.key)) {
             const bool is_state = machine_.newest.info(finding.metric).unit == units::state;
-            if (finding.status == NightFinding::Status::open && is_state == of_states) {
+            if (finding.status == NightFinding::Status::open && is_state == of_states && !is_tolerated(finding)) {
                 open.push_back(&finding);
             }
         }
@@ -247,7 +254,8 @@ class ConcernFinder {
     void add_regressions() {
         const VerdictRows rows = gated_rows({Verdict::regressed});
         const std::size_t first = found_.size();
-        for (const NightFinding* finding : open_findings(false)) {
+        const std::vector<const NightFinding*> open = open_findings(false);
+        for (const NightFinding* finding : open) {
             if (finding->culprits.empty()) {
                 add_of_finding(*finding, nullptr);
             }
@@ -265,6 +273,7 @@ class ConcernFinder {
             for (const ComparisonRow* row : rows) {
                 MovedMetric metric = moved(*row);
                 metric.since = first_night.since;
+                metric.remark = metric.remark == "since " + machine_.nights[open.front()->night].title() ? "" : metric.remark;
                 metrics.insert(row->metric == first_night.metric ? metrics.begin() : metrics.end(), std::move(metric));
             }
         }

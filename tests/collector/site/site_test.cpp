@@ -80,6 +80,7 @@ TEST_F(HistorySite, NamesTheCulpritOnceForAllMetricsAndMachines) {
     for (const auto& [name, content] : files()) {
         EXPECT_EQ(times_found(content, "<img src=x"), 0) << name;
     }
+    EXPECT_TRUE(site("lab.db", {"--threshold", "30%"}).out.ends_with("benchmarks\n1 failure\n"));
 }
 
 TEST_F(HistorySite, TellsAChangeOfTheMachineFromOneOfTheCode) {
