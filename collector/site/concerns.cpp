@@ -17,13 +17,18 @@ namespace {
 using VerdictRows = std::vector<const ComparisonRow*>;
 constexpr std::size_t most_places = 3;
 
+// Those that are sure to have grown, or are new, and that are not dwarfed by the first.
 std::vector<ProfileChange> worst_places(std::vector<ProfileChange> places) {
-    std::erase_if(places, [](const ProfileChange& place) { return place.verdict != Verdict::regressed; });
-    std::erase_if(places, [metric = places.empty() ? "" : places.front().metric](const ProfileChange& place) {
-        return place.metric != metric;
-    });
-    places.resize(std::min(places.size(), most_places));
-    return places;
+    const auto growth = [](const ProfileChange& place) { return place.candidate - place.baseline; };
+    std::vector<ProfileChange> worst;
+    for (ProfileChange& place : places) {
+        const bool grew = (place.verdict == Verdict::regressed || place.verdict == Verdict::added) && growth(place) > 0;
+        const bool matters = worst.empty() || (place.metric == worst.front().metric && growth(place) > growth(worst.front()) / 10);
+        if (grew && matters && worst.size() < most_places) {
+            worst.push_back(std::move(place));
+        }
+    }
+    return worst;
 }
 
 // Too few nights show no step, so this is where the last of them left the baseline's side for the newest value's.
@@ -163,12 +168,11 @@ class ConcernFinder {
     std::vector<ProfileChange> functions_behind() const {
         std::vector<ProfileChange> functions;
         for (const ComparisonRow* row : rows_) {
-            if (row->key->is_function() && !benchmark_.key.is_function() && row->baseline.value &&
-                row->candidate.value) {
+            if (row->key->is_function() && !benchmark_.key.is_function() && row->candidate.value && row->unit != units::ratio && row->metric != metrics::size) {
                 functions.push_back({{value_of(row->key->labels, labels::function)},
                                      row->metric,
                                      row->unit,
-                                     *row->baseline.value,
+                                     row->baseline.value.value_or(0),
                                      *row->candidate.value,
                                      row->verdict});
             }

@@ -28,7 +28,7 @@ NightFinding lab_finding(const LabBenchmark& benchmark) {
     if (finding.verdict == Verdict::regressed) {
         const std::string commit = is_parse ? "guilty" : "safer";
         const ProfileChange path{
-            {"main", "load<T>", "lookup"}, metrics::cpu_time, units::seconds, 0.01, 0.02, Verdict::regressed};
+            {"main", "load<T>", "lookup"}, metrics::cpu_time, units::seconds, 0, 0.01, Verdict::added};
         finding.culprits.push_back({.commit = commit,
                                     .subject = is_parse ? "Check each key " + markup_bait : "Use a safer hash",
                                     .author = "The <b>parser</b> team",
