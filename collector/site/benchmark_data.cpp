@@ -187,7 +187,7 @@ class BenchmarkDataWriter {
     void write_trace(const Trace& trace) {
         json_.begin_object().field("metric", figure_of(trace.about())).field("noise", trace.noise);
         json_.field("threshold", trace.limits.threshold).field("minChange", trace.limits.min_change);
-        json_.field("verdict", trace.row != nullptr ? name_of(trace.row->verdict) : "");
+        json_.field("verdict", trace.row != nullptr && trace.gated ? name_of(trace.row->verdict) : "");
         write_by_night("values", trace.points, [&](const TracePoint& point) { write_rounded(point.value, 6); });
         write_by_night("spreads", trace.points, [&](const TracePoint& point) { write_rounded(point.stddev, 3); });
         if (!trace.ratios.empty()) {

@@ -23,7 +23,8 @@ std::vector<ProfileChange> worst_places(std::vector<ProfileChange> places) {
     std::vector<ProfileChange> worst;
     for (ProfileChange& place : places) {
         const bool grew = (place.verdict == Verdict::regressed || place.verdict == Verdict::added) && growth(place) > 0;
-        const bool matters = worst.empty() || (place.metric == worst.front().metric && growth(place) > growth(worst.front()) / 10);
+        const bool matters =
+            worst.empty() || (place.metric == worst.front().metric && growth(place) > growth(worst.front()) / 10);
         if (grew && matters && worst.size() < most_places) {
             worst.push_back(std::move(place));
         }
@@ -168,7 +169,8 @@ class ConcernFinder {
     std::vector<ProfileChange> functions_behind() const {
         std::vector<ProfileChange> functions;
         for (const ComparisonRow* row : rows_) {
-            if (row->key->is_function() && !benchmark_.key.is_function() && row->candidate.value && row->unit != units::ratio && row->metric != metrics::size) {
+            if (row->key->is_function() && !benchmark_.key.is_function() && row->candidate.value &&
+                row->unit != units::ratio && row->metric != metrics::size) {
                 functions.push_back({{value_of(row->key->labels, labels::function)},
                                      row->metric,
                                      row->unit,
@@ -183,7 +185,8 @@ class ConcernFinder {
     // `check` passes a finding that is open where it is given another gate or threshold than `nightly` had.
     bool is_tolerated(const NightFinding& finding) const {
         const auto passes = [](const ComparisonRow* row) { return outcome_of(*row) == Outcome::passed; };
-        return std::ranges::count(rows_, finding.metric, &ComparisonRow::metric) > 0 && std::ranges::all_of(rows_, passes);
+        return std::ranges::count(rows_, finding.metric, &ComparisonRow::metric) > 0 &&
+               std::ranges::all_of(rows_, passes);
     }
 
     std::vector<const NightFinding*> open_findings(bool of_states) const {
@@ -277,7 +280,8 @@ class ConcernFinder {
             for (const ComparisonRow* row : rows) {
                 MovedMetric metric = moved(*row);
                 metric.since = first_night.since;
-                metric.remark = metric.remark == "since " + machine_.nights[open.front()->night].title() ? "" : metric.remark;
+                metric.remark =
+                    metric.remark == "since " + machine_.nights[open.front()->night].title() ? "" : metric.remark;
                 metrics.insert(row->metric == first_night.metric ? metrics.begin() : metrics.end(), std::move(metric));
             }
         }

@@ -99,10 +99,13 @@ std::string place_line(const ProfileChange& place) {
     constexpr std::size_t outermost = 2;
     constexpr std::size_t innermost = 8;
     std::vector<std::string> frames;
-    for (std::size_t frame = 0; frame < place.frames.size(); ++frame) {
-        if (frame < outermost || frame + innermost >= place.frames.size()) {
+    // What calls `main` is the same in every program.
+    const auto entry = std::ranges::find(place.frames, "main");
+    const auto first = static_cast<std::size_t>(entry == place.frames.end() ? 0 : entry - place.frames.begin());
+    for (std::size_t frame = first; frame < place.frames.size(); ++frame) {
+        if (frame < first + outermost || frame + innermost >= place.frames.size()) {
             frames.push_back(fmt::format("<code>{}</code>", short_html(place.frames[frame], 60)));
-        } else if (frame == outermost) {
+        } else if (frame == first + outermost) {
             frames.emplace_back("…");
         }
     }

@@ -129,7 +129,8 @@ std::string list_section(std::string_view title, const std::vector<std::string>&
 
 // Those that other sections do not already tell, the ones that keep a night from passing first.
 std::vector<std::string> listed_notes(std::vector<Note> notes) {
-    constexpr std::array<NoteCode, 7> told{"annotation", "bisect-unfinished", "no-culprit", "run-failed", "kernel-differs", "cpu-differs", "privilege-differs"};
+    constexpr std::array<NoteCode, 7> told{"annotation",     "bisect-unfinished", "no-culprit",       "run-failed",
+                                           "kernel-differs", "cpu-differs",       "privilege-differs"};
     std::erase_if(notes, [&](const Note& note) { return std::ranges::count(told, note.code) > 0; });
     std::ranges::stable_sort(notes, {},
                              [](const Note& note) { return std::pair(note.advisory, !note.benchmark.empty()); });

@@ -31,8 +31,9 @@ OLDER_NIGHTS = [
 # What `nightly` would have stored beside them.
 PAIRS = [
     "UPDATE stored_result SET nightly = 1 WHERE id >= 1000000",
-    """INSERT INTO stored_pair (result, measured_as, benchmark, labels, reference, becomes_reference, regressed)
-       SELECT r.id, benchmark, benchmark, labels, (SELECT commit_id FROM stored_night WHERE id = 1000000), 0, 0
+    """INSERT INTO stored_pair (result, measured_as, benchmark, labels, reference, becomes_reference, regressed,
+                                is_new)
+       SELECT r.id, benchmark, benchmark, labels, (SELECT commit_id FROM stored_night WHERE id = 1000000), 0, 0, 0
        FROM stored_result r CROSS JOIN (SELECT DISTINCT benchmark, labels FROM stored_track) WHERE r.nightly""",
     "CREATE TEMP TABLE metric AS SELECT DISTINCT metric, unit FROM stored_track",
     f"""INSERT INTO stored_ratio (pair, place, metric, unit, baseline, candidate, ratio, low, high, gated, doubted,
