@@ -87,6 +87,7 @@ void add_lab_night(HistoryStore& store, const std::string& machine, int night) {
                                  .ratio = ratio,
                                  .low = ratio - 0.01,
                                  .high = ratio + 0.01,
+                                 .threshold = 0.02,
                                  .gated = true,
                                  .basis = Basis::paired,
                                  .verdict = ratio > 1   ? Verdict::regressed
