@@ -63,6 +63,16 @@ class StackWalk {
         return std::nullopt;
     }
 
+    // On arm64 a leaf, as in the vDSO, need not make a frame record. Only the link register then knows its caller.
+    std::optional<FilePlace> caller_without_record(std::size_t leaf_file, const AddressSpace& space) const {
+        const std::uint64_t link = without_signature(registers_[cpu_registers::return_address]);
+        const auto recorded = memory_.word_at(registers_[cpu_registers::frame_pointer] + 8);
+        const auto caller = space.find(link - 1);
+        const bool is_missed = cpu_registers::is_arm64 && caller && caller->file != leaf_file &&
+                               without_signature(recorded.value_or(0)) != link;
+        return is_missed ? caller : std::nullopt;
+    }
+
     // The trampolines of Python 3.12 on x86-64 keep no frame pointer: they only align the stack and call on.
     bool step_over_trampoline_into(std::size_t interpreter, const AddressSpace& space) {
         const std::uint64_t return_address = memory_.word_at(stack_pointer() + 8).value_or(0);
@@ -126,6 +136,9 @@ UnwoundStack Unwinder::unwind(const Registers& registers, std::string_view stack
         } else if (rule->kind != FrameRule::Kind::unknown) {
             end = walk.step_by(*rule);
         } else {
+            if (const auto caller = steps == 0 ? walk.caller_without_record(found.places[0].file, space) : std::nullopt) {
+                found.places.push_back(*caller);
+            }
             const std::size_t callee = found.places[found.places.size() > 1 ? found.places.size() - 2 : 0].file;
             const bool may_be_trampoline =
                 files[found.places.back().file].generated_by != 0 && is_python_interpreter(files[callee]);

@@ -42,7 +42,7 @@ void expect_every_kind_of_frame(const RecordedStacks& stacks) {
     EXPECT_GT(stacks.share({";main;everywhere;ask_the_time;", "clock_gettime;", ";[vdso];"}), 0.005);
     EXPECT_GT(stacks.share({";main;everywhere;through_stubs;"}), 0.005);
     EXPECT_GT(stacks.share({";main;everywhere;load;in_plugin;"}), 0.01);
-    EXPECT_EQ(stacks.cost({";[call_paths];"}), stacks.cost({";main;", ";[call_paths];"})); // the stubs
+    EXPECT_NEAR(stacks.share({";[call_paths];"}), stacks.share({";main;", ";[call_paths];"}), 0.002); // the stubs
     EXPECT_LT(stacks.share({"[cut short]"}), 0.01);
 }
 

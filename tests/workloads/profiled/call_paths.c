@@ -121,7 +121,8 @@ CALLED void everywhere(char** arguments) {
     pthread_join(thread, NULL);
     if (fork() == 0) {
         in_child();
-        execl(arguments[0], arguments[0], "shallow", arguments[2], NULL);
+        execlp(arguments[0], arguments[0], "shallow", arguments[2], NULL);
+        _exit(1);
     }
     wait(NULL);
     interrupted();
