@@ -136,7 +136,8 @@ UnwoundStack Unwinder::unwind(const Registers& registers, std::string_view stack
         } else if (rule->kind != FrameRule::Kind::unknown) {
             end = walk.step_by(*rule);
         } else {
-            if (const auto caller = steps == 0 ? walk.caller_without_record(found.places[0].file, space) : std::nullopt) {
+            if (const auto caller =
+                    steps == 0 ? walk.caller_without_record(found.places[0].file, space) : std::nullopt) {
                 found.places.push_back(*caller);
             }
             const std::size_t callee = found.places[found.places.size() > 1 ? found.places.size() - 2 : 0].file;

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .harness import Bench
 
-PERF = ["perf", "record", "-q", "-N", "-B", "-F", "3989", "-o", "perf.data"]
+PERF = ["perf", "record", "-q", "-N", "-B", "--call-graph", "dwarf", "-o", "perf.data"]
 SOURCE = """#include <map>
 #include <regex>
 #include <string>
@@ -42,28 +42,28 @@ def compiler(bench: Bench) -> list[str]:
     return [shutil.which("clang++-16") or shutil.which("clang++") or "g++", "-O2", "-c", "words.cpp"]
 
 
-def inclusive_shares(stacks: Iterable[tuple[Iterable[str], int]]) -> Counter[str]:
-    """In parts per 10,000."""
+def inclusive_shares(stacks: Iterable[tuple[list[str], int]], root: str) -> dict[str, float]:
+    """In percent of the stacks that hold the function `root`."""
     counts: Counter[str] = Counter()
-    total = 0
     for frames, count in stacks:
-        total += count
-        counts.update(dict.fromkeys(frames, count))
-    return Counter({name: 10_000 * count // total for name, count in counts.items()})
+        if root in frames:
+            counts.update(dict.fromkeys(frames, count))
+    return {name: 100 * count / counts[root] for name, count in counts.items()}
 
 
-def shares(bench: Bench, title: str, command: list[str], compared: str) -> None:
-    # Only the program's own functions are compared: the tools choose differently among the C library's aliases.
-    bench.capture(sampled(bench, command, "--export", "ours.folded"))
+def shares(bench: Bench, title: str, command: list[str], root: str, compared: str) -> None:
+    # Both tools sample one execution, since a program's own shares move from one to the next on a busy machine.
+    bench.capture(sampled(bench, [*PERF, "-F", "2999", "--", *command], "--export", "ours.folded"))
     lines = (line.rpartition(" ") for line in (bench.folder / "ours.folded").read_text().splitlines())
-    ours = inclusive_shares((frames.split(";"), int(count)) for frames, _, count in lines)
-    bench.capture([*PERF, "--call-graph", "dwarf", "--", *command])
+    ours = inclusive_shares(((frames.split(";"), int(count)) for frames, _, count in lines), root)
     script = bench.capture(["perf", "script", "-i", "perf.data", "--no-inline", "-F", "ip,sym"]).stdout
-    theirs = inclusive_shares((sample.split()[1::2], 1) for sample in script.split("\n\n") if sample.strip())
-    names = [name for name in ours | theirs if re.fullmatch(compared, name)]
-    worst = max(names, key=lambda name: abs(ours[name] - theirs[name]))
-    bench.show(f"largest gap to perf in an inclusive share, {title}", abs(ours[worst] - theirs[worst]) / 100, at_most=3,
-               detail=f"points, of {len(names)} functions; {worst}: {ours[worst] / 100}% and {theirs[worst] / 100}%")
+    theirs = inclusive_shares(((sample.split()[1::2], 1) for sample in script.split("\n\n")), root)
+    # Only the program's own functions are compared: the tools choose differently among the C library's aliases.
+    gaps = {name: abs(ours.get(name, 0) - theirs.get(name, 0))
+            for name in ours | theirs if re.fullmatch(compared, name)}
+    worst = max(gaps, key=gaps.__getitem__)
+    bench.show(f"largest gap to perf in an inclusive share, {title}", gaps[worst], at_most=3,
+               detail=f"points, of {len(gaps)} functions; {worst} has {ours.get(worst, 0):.1f}% here")
 
 
 def slowdown(bench: Bench, title: str, command: list[str], rounds: int) -> None:
@@ -72,7 +72,7 @@ def slowdown(bench: Bench, title: str, command: list[str], rounds: int) -> None:
     timed = ["bash", "-c", 'LC_ALL=C TIMEFORMAT="%3R %3U %3S"; { time "$@"; } 2> "$0"', str(log), *command]
     # The second sampled run is timed, as the first settles the frequency.
     tools = {"bare": timed, "ours": sampled(bench, timed, "--profile-runs", "2"),
-             "perf": [*PERF, "--call-graph", "dwarf", "--", *timed]}
+             "perf": [*PERF, "-F", "3989", "--", *timed]}
     times: dict[str, dict[str, list[float]]] = {clock: {name: [] for name in tools} for clock in ("wall", "CPU")}
     for _ in range(rounds):
         for name, tool in tools.items():
@@ -115,8 +115,8 @@ def run(bench: Bench) -> None:
     rows = 20_000 if bench.quick else 300_000
     rounds = int(os.environ.get("PMUBENCH_BENCH_TRIES", 1 if bench.quick else 11))
     shares(bench, "a known split", [bench.workload("call_paths"), "split", str(10_000 * rows)],
-           "main|sixty|thirty|ten|compare_slowly|leaf")
-    shares(bench, "sqlite3", database(3 * rows), r"sqlite3\w+")
+           "leaf", "main|sixty|thirty|ten|compare_slowly")
+    shares(bench, "sqlite3", database(3 * rows), "sqlite3_step", r"sqlite3\w+")
     slowdown(bench, "sqlite3", database(rows), rounds)
     slowdown(bench, "the compiler", compiler(bench), rounds)
     memory(bench, rows)
