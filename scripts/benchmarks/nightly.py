@@ -30,6 +30,9 @@ while True:
 
 @contextmanager
 def disturbance() -> Iterator[None]:
+    if os.environ.get("PMUBENCH_BENCH_DISTURB") == "0":  # the machine is busy enough
+        yield
+        return
     with subprocess.Popen([sys.executable, "-c", DISTURBER]) as disturber:
         try:
             yield
@@ -48,8 +51,10 @@ class Lab:
         self.night()
 
     def night(self) -> tuple[int, Any]:
+        """Beside other work, wall time settles so slowly that it would multiply the cost of a night."""
         done = self.bench.capture([self.bench.pmubench, "nightly", "--db", self.history, "--cache", "cache", "--suite",
-                                   self.repository.folder / "suite.toml", "--format", "json", "-q"], codes=(0, 1, 3, 4))
+                                   self.repository.folder / "suite.toml", "--gate", "cpu-time", "--format", "json",
+                                   "-q"], codes=(0, 1, 3, 4))
         return done.returncode, json.loads(done.stdout)
 
     def commit_harmless(self, count: int) -> None:
@@ -107,18 +112,18 @@ def simulate_labs(bench: Bench, labs: int, unchanged_nights: int) -> None:
 
 
 def measure_size(bench: Bench, benchmarks: int) -> None:
-    """SQLite's profile is long. Few runs keep this short, and runs are a small part of a night."""
+    """SQLite's profile is long. Few runs keep this short; a test covers the most runs that a night can keep."""
     repository = Repository(bench.folder / "size")
     repository.write("suite.toml", "".join(
         f'[[benchmark]]\nname = "query-{number}"\nbuild = "make -s"\ncommand = ["./program"]\n'
         for number in range(benchmarks)))
     history: Path = bench.folder / "size.db"
     sizes = []
-    for _ in range(2):
+    for profile in ([], ["--profile", "function", "--profile-runs", "2"]):
         repository.change_nothing()
         bench.capture([bench.pmubench, "nightly", "--db", history, "--cache", "cache", "--suite", "size/suite.toml",
-                       "--runs", "3", "--warmup", "0", "--profile", "function", "--profile-runs", "3",
-                       "--threshold", "900%", "--layouts", "1"], codes=(0, 4))
+                       "--runs", "2" if profile else "1", "--warmup", "0", "--threshold", "900%", "--layouts", "1",
+                       *profile], codes=(0, 4))
         sizes.append(history.stat().st_size)
     bench.show(f"MB that a night of {benchmarks} profiled benchmarks adds", (sizes[1] - sizes[0]) / 1e6,
                3 * benchmarks / 200)
