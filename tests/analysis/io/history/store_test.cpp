@@ -1,4 +1,5 @@
 #include "analysis/base/file.h"
+#include "analysis/history/findings.h"
 #include "analysis/io/history/schema.h"
 #include "analysis/io/result_file.h"
 #include "tests/analysis/history/lab.h"
@@ -179,6 +180,23 @@ TEST_F(Version1History, KeepsEveryColumnOfItsViews) {
               "fail,pass,xfail");
 }
 
+TEST_F(Version1History, KeepsItsDocumentsAndItsPinThroughTheUpgrade) {
+    const std::string documents = "SELECT group_concat(id || json) FROM documents";
+    const std::string before = ask(documents);
+    lab.store({});
+    EXPECT_EQ(ask("PRAGMA user_version"), "2");
+    EXPECT_EQ(ask(documents), before);
+    EXPECT_EQ(ask("SELECT commit_id FROM results WHERE pinned"), "c2");
+    {
+        HistoryStore history(lab.path(), HistoryAccess::write);
+        ASSERT_EQ(history.upkeep().size(), 1U);
+        EXPECT_TRUE(contains(history.upkeep().front().describe(), "pinned commit c2 "));
+        history.undo(1, 0);
+        history.commit();
+    }
+    EXPECT_EQ(ask("SELECT commit_id FROM results WHERE pinned"), "no row");
+}
+
 TEST_F(Version1History, RemembersItsRegressions) {
     const Comparison comparison = lab.check();
     EXPECT_EQ(comparison.rows.at(0).key->title(), "sort size=1000");
@@ -242,6 +260,32 @@ TEST(MisjudgedVersion1History, GetsTheCorrectedVerdictsWhetherOrNotItMayBeWritte
     EXPECT_EQ(ask_sql(lab.path(), "PRAGMA user_version"), "2");
     EXPECT_EQ(verdicts(), right);
     EXPECT_EQ(figures(), measured);
+}
+
+// Three nights of `nightly` on "lab", and upkeep of every kind. It is never written again.
+TEST(Version2History, KeepsItsUpkeepFindingsAndProfiles) {
+    const Lab lab;
+    std::filesystem::copy(source_path("tests/fixtures/history/version-2.db"), lab.path());
+    const auto ask = [&](const char* query) { return ask_sql(lab.path(), query); };
+    EXPECT_EQ(ask("SELECT group_concat(benchmark || commit_id) FROM measurements WHERE machine = 'table'"),
+              "newc1,newc3");
+    EXPECT_EQ(ask("SELECT json_array(night, benchmark, metric, subject, author, round(ratio)) FROM culprits"),
+              R"([5,"a","page-faults","Touch more","me",9.0])");
+    EXPECT_EQ(ask("SELECT count(*) FROM ratios"), "42");
+    EXPECT_EQ(ask("SELECT count(*) FROM profiles"), "16");
+
+    HistoryStore history(lab.path(), HistoryAccess::read);
+    EXPECT_EQ(history.upkeep().size(), 5U);
+    EXPECT_EQ(history.list(true).size(), 1U);
+    EXPECT_EQ(history.timeline("table").annotations.at(0).text, "a new compiler");
+    EXPECT_EQ(history.timeline("table").pin, std::nullopt);
+    const std::vector<NightFinding> findings = findings_of(history.timeline("lab"));
+    ASSERT_EQ(findings.size(), 2U);
+    EXPECT_EQ(findings[0].reason, "it needs them");
+    EXPECT_EQ(findings[0].culprits.at(0).profile.functions.at(1).frames, std::vector<std::string>{"touch"});
+    EXPECT_EQ(findings[1].status, NightFinding::Status::open);
+    EXPECT_FALSE(history.search(findings[1].search.value_or(0)).finished);
+    EXPECT_FALSE(history.result(6).series.at(0).profile.functions.empty());
 }
 
 } // namespace
