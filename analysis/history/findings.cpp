@@ -19,6 +19,10 @@ void accept_if_pinned(NightFinding& finding, const Timeline& timeline) {
     }
 }
 
+bool is_about_a_state(const NightFinding& finding) {
+    return finding.metric == metrics::exec_status || finding.metric == metrics::compile_status;
+}
+
 std::vector<NightFinding> findings_of_series(const NightlyMarks& marks, std::size_t due) {
     std::vector<NightFinding> found;
     // What a removed night found holds if the next night that can tell shows a regression too.
@@ -33,12 +37,16 @@ std::vector<NightFinding> findings_of_series(const NightlyMarks& marks, std::siz
         if (*mark.night >= due) {
             break;
         }
-        for (; mark.standing == Standing::clear && first_open < found.size(); ++first_open) {
-            if (found[first_open].verdict == Verdict::regressed) {
-                found[first_open].status = NightFinding::Status::fixed;
-                found[first_open].closed = *mark.night;
+        // Only a benchmark that builds and runs again can be found slower.
+        const bool works = !std::ranges::all_of(mark.findings, is_about_a_state);
+        for (NightFinding& earlier : std::span(found).subspan(first_open)) {
+            if (earlier.status == NightFinding::Status::open &&
+                (mark.standing == Standing::clear || (works && is_about_a_state(earlier)))) {
+                earlier.status = NightFinding::Status::fixed;
+                earlier.closed = *mark.night;
             }
         }
+        first_open = mark.standing == Standing::clear ? found.size() : first_open;
         const bool inherits = mark.standing == Standing::regressed && mark.findings.empty();
         for (NightFinding finding : inherits ? orphans : mark.findings) {
             finding.night = finding.closed = *mark.night;

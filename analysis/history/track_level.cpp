@@ -14,10 +14,15 @@ constexpr double gain_deviations = 4;
 // A median takes five nights to follow a gain, and the gain could be lost unseen meanwhile.
 double centre_after_gain(const NightLevel& level, std::span<const double> recent, Better better) {
     const auto is_gain = [&](double value) { return worse_sign(better) * level.departure(value, gain_deviations) < 0; };
-    const auto first =
-        std::adjacent_find(recent.begin(), recent.end(), [&](double a, double b) { return is_gain(a) && is_gain(b); });
-    const double since = first == recent.end() ? level.centre : median_of({first, recent.end()});
-    return is_gain(since) ? since : level.centre;
+    // The first good nights may be from before a regression that has just been mended.
+    for (auto first = recent.begin(); recent.end() - first > 1; ++first) {
+        if (is_gain(first[0]) && is_gain(first[1])) {
+            if (const double since = median_of({first, recent.end()}); is_gain(since)) {
+                return since;
+            }
+        }
+    }
+    return level.centre;
 }
 
 } // namespace

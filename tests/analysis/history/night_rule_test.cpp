@@ -54,6 +54,16 @@ TEST(LastingRegression, IsAGainThatWasLostButNotOneLuckyNight) {
     }
 }
 
+TEST(LastingRegression, IsNoGainOverARegressionThatWasJustMended) {
+    Lab lab;
+    lab.add_around(100, 20);
+    lab.add_around(200, 5);
+    lab.add_around(100, 2);
+    lab.add_around(150, 3);
+    EXPECT_EQ(lab.verdict(), Verdict::regressed);
+    EXPECT_NEAR(lab.row().ratio.value_or(0), 1.5, 0.02);
+}
+
 TEST(AlternatingNights, NeverBecomeNoise) {
     for (const auto& [quiet, period, slow] :
          {std::tuple(20, 2, 300.0), {20, 2, 108.0}, {0, 2, 300.0}, {20, 3, 150.0}, {20, 4, 300.0}}) {

@@ -96,6 +96,11 @@ TEST_F(Nightly, ANewMachineTakesOverTheReferencesAndABrokenBuildHasACulprit) {
     EXPECT_EQ(broken.status, 1) << broken.out << broken.err;
     ASSERT_EQ(broken.json()["culprits"].size(), 1U);
     EXPECT_EQ(broken.json()["culprits"].at(0)["subject"].text(), "Break it");
+
+    succeed("git checkout " + first + " app.c; commit Mend; pages 2000; commit Slow");
+    const Json slower = night("--machine other").json();
+    ASSERT_EQ(slower["culprits"].size(), 1U);
+    EXPECT_EQ(slower["culprits"].at(0)["subject"].text(), "Slow");
 }
 
 TEST_F(Nightly, FallsBackOnTheNightsBeforeAndSaysSo) {
