@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace pmubench {
 namespace {
@@ -38,6 +39,35 @@ std::map<fs::path, std::string> shared_programs(const SuiteSide& side, const fs:
         }
     }
     return stamps;
+}
+
+// The stamps of the programs outside the repository that the builds name, such as a compiler of their own.
+std::string named_tools(std::string_view scripts, const fs::path& top) {
+    std::string stamps;
+    for (const std::string& word : path_words(scripts)) {
+        std::error_code absent;
+        const fs::path tool = fs::canonical(find_program({{word}}).value_or(""), absent);
+        if (!absent && !lies_within(tool, top)) {
+            stamps += stamp_of(tool);
+        }
+    }
+    return stamps;
+}
+
+bool runs_alike(const SuiteSide& a, const fs::path& top_of_a, const SuiteSide& b, const fs::path& top_of_b) {
+    const auto definition = [](const SuiteSide& side, const fs::path& top) {
+        const Workload& run = side.workload;
+        return std::tuple(side.build, run.command, run.setup, run.prepare, fs::path(run.input).filename(),
+                          real_folder_of(side).lexically_relative(top));
+    };
+    return definition(a, top_of_a) == definition(b, top_of_b);
+}
+
+// A link to a folder elsewhere, such as a build folder on a scratch disk, leads both sides to one program.
+bool leaves_by_linked_folder(const fs::path& program, const fs::path& area) {
+    std::error_code absent;
+    const fs::path folder = fs::canonical(program.parent_path(), absent);
+    return !absent && lies_within(program.lexically_normal(), area) && !lies_within(folder, area);
 }
 
 std::optional<Suite> suite_in_checkout(const PlannedRequest& request, const Checkout& checkout) {
@@ -70,9 +100,9 @@ Checkouts::Checkouts(const PlannedRequest& request, const std::string& node)
         }
         const std::string scripts = join({steps.begin(), steps.end()}, "\n");
         request.listener.progress({"checking out " + short_commit(request.snapshots[i].commit()), 0, 1});
-        checkouts_.emplace_back(request.cache, request.snapshots[i], request.top,
-                                UntrackedInputs::Paths(files.begin(), files.end()),
-                                join({scripts, build_surroundings(scripts), node}, "\n"));
+        checkouts_.emplace_back(
+            request.cache, request.snapshots[i], request.top, UntrackedInputs::Paths(files.begin(), files.end()),
+            join({scripts, build_surroundings(scripts), named_tools(scripts, request.top), node}, "\n"));
     }
     baseline_suite_ = suite_in_checkout(request, checkouts_.front());
 }
@@ -108,7 +138,7 @@ BuiltJob Checkouts::build(const SuiteJob& planned) {
     }
     // One that the baseline ran in another way is not new: it cannot be judged, and must not pass.
     const bool is_redefined =
-        earlier != nullptr && (earlier->build != wanted.build || earlier->workload.command != wanted.workload.command);
+        earlier != nullptr && !runs_alike(*earlier, checkouts_.front().tree(), wanted, request_.top);
     const bool lacks_files = !is_redefined && lacks_its_files(planned);
     is_new_ = lacks_files || (baseline_suite_ && earlier == nullptr);
     is_left_out_ = is_new_ && built.builds.front().failure;
@@ -235,12 +265,18 @@ void Checkouts::explain(const SuiteJob& planned, Result& result) const {
         result.notes.push_back(
             {"not-in-baseline", "the baseline lacks this benchmark, so it is not judged", key.benchmark});
     }
-    if (const std::string built = built_namesake(planned); !built.empty()) {
+    const fs::path program = side_in_checkout(planned, checkouts_.size() - 1).workload.program_file();
+    const std::string built = built_namesake(planned);
+    if (!built.empty() || leaves_by_linked_folder(program, checkouts_.back().tree().parent_path())) {
         result.notes.push_back(
             {"installed-program",
-             fmt::format("the build makes {0}, but the command finds another of that name on PATH, the same for both "
-                         "sides; write {0}, or the whole path of the other",
-                         printable(built))});
+             built.empty()
+                 ? "the command's folder is a link out of the repository, so both sides run one program; build into a "
+                   "real folder, or write the program's whole path"
+                 : fmt::format(
+                       "the build makes {0}, but the command finds another of that name on PATH, the same for both "
+                       "sides; write {0}, or the whole path of the other",
+                       printable(built))});
         result.notes.back().benchmark = planned.benchmark->harness.has_cases() ? "" : key.benchmark;
     }
     if (std::ranges::any_of(result.series, has_failed)) {

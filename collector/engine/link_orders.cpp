@@ -80,7 +80,7 @@ void LinkOrders::begin(const SuiteJob& job, std::vector<BuiltTree> trees, std::v
             trees_.size() == 2 ? key_of_all_sides(key) : key, "same-program",
             fmt::format(
                 "the two programs {}, so a difference can come only from chance, or from data, scripts, outside "
-                "libraries, arguments or the environment",
+                "libraries, arguments or the environment; a new file that the build reads unasked needs `git add`",
                 contents_[i].bytes_digest == contents_[0].bytes_digest
                     ? "are byte for byte the same"
                     : "have the same machine code at the same addresses")));

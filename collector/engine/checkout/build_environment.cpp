@@ -42,6 +42,10 @@ std::string build_surroundings(std::string_view scripts) {
         std::error_code absent;
         text += '\n' + stamp_of(std::filesystem::canonical(find_program({{tool}}).value_or(""), absent));
     }
+    // An upgrade may bring other headers and static libraries too.
+    for (const char* packages : {"/var/lib/dpkg/status", "/var/lib/rpm/rpmdb.sqlite", "/lib/apk/db/installed"}) {
+        text += '\n' + stamp_of(packages);
+    }
     return text;
 }
 

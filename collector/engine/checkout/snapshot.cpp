@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <fstream>
+#include <map>
 #include <set>
 
 namespace pmubench {
@@ -62,7 +63,7 @@ std::vector<std::pair<std::string, std::string>> settings_of(const Snapshot::Lay
 fs::path git_folder_of_submodule(const fs::path& top, const Snapshot::Layer& parent, const std::string& path) {
     for (const auto& [key, value] : settings_of(parent, "--blob=" + parent.commit + ":.gitmodules", R"(\.path$)")) {
         const std::size_t name = key.find('.') + 1;
-        const fs::path kept = parent.git_folder / "modules" / key.substr(name, key.rfind('.') - name);
+        fs::path kept = parent.git_folder / "modules" / key.substr(name, key.rfind('.') - name);
         if (value == path && fs::exists(kept / "objects") && !fs::exists(top / parent.place / path / ".git")) {
             return kept;
         }
@@ -198,6 +199,7 @@ void Snapshot::write_to(const fs::path& tree) const {
     for (const Layer& layer : layers) {
         check_out(layer, tree / layer.place);
     }
+    std::multimap<fs::file_time_type, fs::path> edited;
     for (const fs::path& file : changes) {
         const fs::file_status status = fs::symlink_status(origin / file);
         // Below what has become a link, the file is not ours to write.
@@ -206,9 +208,16 @@ void Snapshot::write_to(const fs::path& tree) const {
         }
         if (fs::is_regular_file(status) || fs::is_symlink(status)) {
             copy_into_place(origin / file, tree / file);
+            if (!layers.empty() && fs::is_regular_file(status)) {
+                edited.emplace(fs::last_write_time(tree / file), tree / file);
+            }
         } else if (std::error_code absent; !fs::is_directory(fs::symlink_status(tree / file))) {
             fs::remove(tree / file, absent);
         }
+    }
+    // An edit must be newer than what was just checked out, or make would keep a tracked file that is made from it.
+    for (const auto& entry : edited) {
+        fs::last_write_time(entry.second, fs::file_time_type::clock::now());
     }
 }
 

@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include <fstream>
+
 namespace pmubench {
 namespace {
 
@@ -164,10 +166,23 @@ void KeptStore::remove_unused(const Context& saved) const {
         }
     }
     std::error_code ignored; // a copy too many does no harm
+    std::vector<fs::path> unused;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder(), ignored)) {
         if (const std::string name = entry.path().filename(); is_kept_digest(name) && !used.contains(name)) {
-            fs::remove(entry, ignored);
+            unused.push_back(entry);
         }
+    }
+    // An earlier result that was renamed still counts on this folder.
+    for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(result_).parent_path(), ignored)) {
+        if (!unused.empty() && entry.path().extension() == ".json" && entry.is_regular_file(ignored)) {
+            std::ifstream other(entry.path());
+            for (std::string line; std::getline(other, line);) {
+                std::erase_if(unused, [&](const fs::path& copy) { return line.find(copy.filename()) != line.npos; });
+            }
+        }
+    }
+    for (const fs::path& copy : unused) {
+        fs::remove(copy, ignored);
     }
 }
 

@@ -270,6 +270,37 @@ TEST_F(Against, AnInstalledProgramDoesNotPassForTheBuiltOne) {
     EXPECT_EQ(shell("PATH=$PWD:$PATH:$BOX/bin; ab --against main --build make -- app").status, 1);
 }
 
+TEST_F(Against, NorDoesOneInALinkedBuildFolder) {
+    succeed("mkdir ../scratch; cc app.c -o ../scratch/app; ln -s $BOX/scratch out; echo out > .gitignore; commit link");
+    const Finished done = shell("pages 800; ab --against HEAD --build 'test -d out' -- out/app");
+    EXPECT_EQ(done.status, 4) << done.err << done.out;
+    EXPECT_TRUE(contains(done.json().note("installed-program"), "link"));
+}
+
+TEST_F(Against, AnEditRemakesATrackedFileThatIsMadeFromIt) {
+    succeed(R"(printf 'pages.h: pages.in\n\tcp $< $@\n' >> Makefile; cp pages.h pages.in; commit generated)");
+    succeed("echo '#define PAGES 800' > pages.in; touch -d '1 hour ago' pages.in");
+    expect_600_more(shell("ab --against HEAD --build make -- ./app"));
+}
+
+TEST_F(Against, BuildsAgainWhenAToolThatTheBuildNamesHasChanged) {
+    const std::string build = "--revision HEAD --build \"$BOX/tool\" -- ./app";
+    succeed("commit next; printf '#!/bin/sh\\nmake\\n' > ../tool; chmod +x ../tool");
+    EXPECT_EQ(against_main(build).status, 0);
+    EXPECT_EQ(against_main(build).status, 0);
+    EXPECT_EQ(builds(), 2U);
+    succeed("echo true >> ../tool");
+    EXPECT_EQ(against_main(build).status, 0);
+    EXPECT_EQ(builds(), 4U);
+}
+
+TEST_F(Against, ABenchmarkWhoseFolderMovedIsNotNew) {
+    box.write("repo/s.toml",
+              table("same", "true", "true") + table("app", "cc app.c -o app", "./app") + "directory = 'x'");
+    succeed("mkdir x; git mv app.c pages.h x; commit x; git mv x y; sed -i \"s/'x'/'y'/\" s.toml; commit y");
+    EXPECT_EQ(shell("ab --against HEAD~ --suite s.toml").status, 3);
+}
+
 TEST_F(Against, ACopyOfARequestRunsOtherSources) {
     succeed("pages 800; make; rm ../builds; mkdir ../kept; mv app ../kept; git checkout -q pages.h");
     Suite one{.path = box.write("repo/s.toml", ""), .benchmarks = {{}}};

@@ -51,6 +51,8 @@ TEST_F(Remeasure, InterleavesTheKeptProgramWithTheNewOne) {
     expect_old_against_new(run("pages 800; again --build 'make -B' -o ../both.json -- ./app"));
     EXPECT_EQ(run("pmubench compare ../both.json").status, 1);
     EXPECT_EQ(run("keep -- ./app; ls ../base.json.kept | wc -l").out, "1\n");
+    EXPECT_EQ(run("mv ../base.json ../v1.json; pages 300; make -sB; keep -- ./app; ls ../base.json.kept | wc -l").out,
+              "2\n");
 }
 
 TEST_F(Remeasure, KeepsLibrariesHoweverTheyAreFound) {
