@@ -6,6 +6,7 @@
 #include "analysis/model/units.h"
 
 #include <algorithm>
+#include <array>
 
 namespace pmubench {
 namespace {
@@ -26,11 +27,11 @@ const MetricInfo* find_known_metric(std::string_view metric) {
         add("max-rss", {.unit = units::bytes, .never_zero = true, .smallest_change = 512 * 1024});
         add("size", {.unit = units::bytes, .exact = true});
         add("instructions", {.gated = true, .never_zero = true});
-        add("sim-instructions", {.never_zero = true});
+        add("sim-instructions branches", {.never_zero = true});
         add("cycles ref-cycles", {.drifts = true, .never_zero = true});
         add("bus-cycles stalled-cycles-frontend stalled-cycles-backend slots", {.drifts = true});
         add("page-faults minor-faults major-faults context-switches", {.smallest_change = 20});
-        add("branches branch-misses cache-references cache-misses cpu-migrations alignment-faults emulation-faults "
+        add("branch-misses cache-references cache-misses cpu-migrations alignment-faults emulation-faults "
             "allocs/op",
             {});
         for (const char* cache : {"L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB", "branch", "node"}) {
@@ -79,15 +80,24 @@ Dimension dimension_of(std::string_view spelling) {
     const auto per = std::ranges::find(words, "per");
     const std::string last = per == words.begin() ? "" : *(per - 1);
     const std::string counted = unit_scale(last).unit;
+    // Where a name cannot hold a slash: `ops_sec`, `MB_s`.
+    if (per == words.end() && words.size() > 1 && (last == "s" || last == "sec")) {
+        const std::string& amount = words[words.size() - 2];
+        if (unit_scale(amount).unit == units::bytes ||
+            has_any_word(amount, {"ops", "req", "reqs", "requests", "items", "rows", "msgs"})) {
+            return Dimension::rate;
+        }
+    }
     if (counted == units::seconds && last != "min" && last != "h") { // `depth-min` is no time
         return Dimension::time;
     }
     const auto is_per_time = [](const std::string& word, const std::string& next) {
-        return word == "per" && unit_scale(next).unit == units::seconds;
+        return word == "per" && (unit_scale(next).unit == units::seconds || has_any_word(next, {"mins", "hr", "day"}));
     };
     if (std::ranges::adjacent_find(words, is_per_time) != words.end() ||
-        has_any_word(last, {"hz", "khz", "mhz", "ghz", "fps", "qps", "rps", "tps", "pps", "iops", "mips", "bps", "kbps",
-                            "mbps", "gbps", "mflops", "gflops", "tflops"})) {
+        has_any_word(last, {"hz",   "khz",  "mhz", "ghz",   "fps",    "qps",    "rps",    "tps",        "pps",
+                            "iops", "mips", "bps", "kbps",  "mbps",   "gbps",   "kibps",  "mibps",      "gibps",
+                            "kpps", "mpps", "rpm", "flops", "mflops", "gflops", "tflops", "throughput", "bandwidth"})) {
         return Dimension::rate;
     }
     return counted == units::bytes ? Dimension::size : Dimension::unknown;
@@ -114,11 +124,17 @@ bool names_part_of_time(std::string_view name) {
                                                          "lock", "steal", "sleep", "off-cpu", "jitter", "delay"});
 }
 
-// The kernel alone, or one kind of core, need not have run at all.
+// The kernel alone may have done nothing, and so may an efficiency core that the task only passed through.
 bool counts_only_part(std::string_view event) {
     const std::string modifiers = modifiers_of(event);
-    return event.starts_with("cpu_") || event.starts_with("armv") ||
+    return event.starts_with("cpu_atom") || event.starts_with("cpu_lowpower") ||
            (modifiers.find_first_of("khG") != std::string::npos && modifiers.find('u') == std::string::npos);
+}
+
+bool is_vendors_basic_count(std::string_view event) {
+    constexpr std::array names{"inst_retired", "inst_retired.any", "inst_retired.any_p",
+                               "ex_ret_instr", "cpu_cycles",       "cpu_clk_unhalted.thread"};
+    return std::ranges::count(names, lower_case(plain_name(event))) > 0;
 }
 
 bool looks_clocked(std::string_view text) {
@@ -141,7 +157,8 @@ MetricInfo describe_metric(std::string_view name, std::string_view unit) {
         info.drifts = looks_clocked(ratio->formula);
     } else {
         info.drifts = looks_clocked(plain_name(name)); // vendors have thousands of events, and no list of these
-        info.never_zero = unit == units::seconds && !names_part_of_time(name);
+        info.never_zero = (unit == units::seconds && !names_part_of_time(name)) ||
+                          (is_vendors_basic_count(name) && !counts_only_part(name));
     }
     if (!unit.empty() && unit != info.unit) {
         info.unit = unit;

@@ -255,7 +255,9 @@ Result merge(std::vector<Result> parts) {
     }
     keep_own_methods(parts);
     drop_formulas_of_measured(parts);
-    Result merged{.context = parts.front().context, .notes = keep_machines_apart(parts)};
+    Result merged;
+    merged.context = parts.front().context;
+    merged.notes = keep_machines_apart(parts);
     std::map<SeriesKey, std::size_t> places;
     std::map<std::size_t, std::vector<CallStacks>> stacks; // by merged series; pooled at once, in linear time
     std::vector<const Context*> origins;                   // of each merged series

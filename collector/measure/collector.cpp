@@ -129,6 +129,7 @@ Result Collector::empty_result() const {
     return result;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is changed and returned
 Result Collector::outline(Result empty, const Workload& workload) const {
     Readings readings;
     for (const std::string& metric : run_metrics(shared_->table, shared_->options.regions)) {

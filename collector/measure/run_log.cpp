@@ -21,6 +21,7 @@ void RunLog::add_run(const Readings& readings) {
     failures_in_a_row_ = 0;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
 void RunLog::add_failed_run(Failure failure, bool expected) {
     append_run(series_, {}, expected ? State::xfail : State::fail);
     ++runs_;

@@ -43,7 +43,7 @@ APART void pong(int depth) {
 
 int main(int count, char** words) {
     const char* way = count > 3 ? words[3] : "";
-    void* rounds = (void*)atol(words[2]);
+    void* rounds = (void*)atol(words[2]); // NOLINT(performance-no-int-to-ptr): a thread's argument
     left(atol(words[1]));
     ping(4);
     if (strcmp(way, "thread") == 0) {

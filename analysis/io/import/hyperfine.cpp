@@ -34,11 +34,10 @@ struct HyperfineEntry {
     std::vector<std::optional<double>> peaks; // of schema 1
 
     void read_field(std::string_view name, const JsonValue& value) {
-        if (name == "command" && key.benchmark.empty()) {
-            key.benchmark = value.text();
-        } else if (value.is_null()) {
+        if (value.is_null()) {
             return;
-        } else if (name == "name") {
+        }
+        if (name == "name" || (name == "command" && key.benchmark.empty())) {
             key.benchmark = value.text();
         } else if (name == "times" || name == "exit_codes") {
             read_list(name == "times", value);

@@ -104,9 +104,10 @@ class PerfScriptReader {
     explicit PerfScriptReader(TextInput& input) : input_(input) {}
 
     std::vector<Result> read(const std::string& name) {
-        std::string unusual; // a line that starts a sample only if frames follow
+        bool is_closed = false; // perf ends each stack with an empty line
+        std::string unusual;    // a line that starts a sample only if frames follow
         for (std::string_view line; input_.next_line(line);) {
-            if (trim(line).empty()) {
+            if (is_closed = trim(line).empty(); is_closed) {
                 continue;
             }
             if (line.starts_with('\t')) {
@@ -125,7 +126,7 @@ class PerfScriptReader {
         }
         const bool ends_in_a_stack = !frames_.empty();
         end_sample();
-        return finish(name.empty() ? "perf-script" : name, ends_in_a_stack && input_.line_lacks_end());
+        return finish(name.empty() ? "perf-script" : name, ends_in_a_stack && !is_closed);
     }
 
   private:

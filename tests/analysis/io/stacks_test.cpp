@@ -95,6 +95,12 @@ TEST(PerfScript, GivesStacksWithTheirModulesAndPeriods) {
     EXPECT_DOUBLE_EQ(inclusive_in(result, "[kernel]", "exc_page_fault"), 0.001001001);
 }
 
+TEST(PerfScript, NotesAFileThatEndsWithinAStack) {
+    const std::string whole = read_file(source_path("tests/fixtures/formats/perf-script.txt"));
+    EXPECT_EQ(note_codes_of(read_sample(whole)), std::vector<std::string>{});
+    EXPECT_EQ(note_codes_of(read_sample(whole.substr(0, whole.size() - 1))), std::vector<std::string>{"cut-short"});
+}
+
 TEST(PerfScript, TakesOtherFieldsAndSamplesWithoutStacks) {
     const Result flat = read_result_text(
         "       perf-exec     0  0.0: PERF_RECORD_COMM: perf-exec:10/10\n"

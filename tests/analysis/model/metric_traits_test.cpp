@@ -18,7 +18,8 @@ TEST(MetricTraits, TimesCyclesAndRatesDrift) {
 }
 
 TEST(MetricTraits, OnlyWhatAnyWorkMovesIsNeverZero) {
-    for (const char* name : {"wall-time", "task-clock:u", "instructions", "cpu-cycles", "sim-instructions"}) {
+    for (const char* name : {"wall-time", "task-clock:u", "instructions", "cpu-cycles", "sim-instructions", "branches",
+                             "cpu_core/instructions/", "armv8_pmuv3_0/instructions/", "INST_RETIRED.ANY"}) {
         EXPECT_TRUE(describe_metric(name).never_zero) << name;
     }
     for (const char* name : {"system-time", "cycles:k", "cpu_atom/instructions/", "page-faults", "chunks"}) {
@@ -37,14 +38,17 @@ TEST(MetricTraits, SmallestChangesAreInTheMetricsOwnUnit) {
 }
 
 TEST(MetricTraits, ARatePerUnitOfTimeIsBetterWhenHigher) {
-    for (const char* rate : {"ops/s", "MB/s", "req/sec", "items per second", "rows_per_second", "itemsPerSec", "ops/ms",
-                             "jobs/min", "frames/s/core", "fps", "Mbps", "GFLOPS"}) {
+    for (const char* rate : {"ops/s",           "MB/s",        "req/sec", "items per second",
+                             "rows_per_second", "itemsPerSec", "ops/ms",  "jobs/min",
+                             "frames/s/core",   "fps",         "Mbps",    "GFLOPS",
+                             "ops_sec",         "req-s",       "MB_s",    "req/hr",
+                             "ops/day",         "Mpps",        "MiBps",   "throughput"}) {
         for (const MetricInfo& info : {describe_figure("speed", rate), describe_figure(rate)}) {
             EXPECT_EQ(info.better, Better::higher) << rate;
             EXPECT_FALSE(info.direction_assumed) << rate;
         }
     }
-    for (const char* cost : {"s/op", "ns/frame", "B/op", "gc-ms/s", "cache-misses", "LLC-loads"}) {
+    for (const char* cost : {"s/op", "setup_sec", "ns/frame", "B/op", "gc-ms/s", "cache-misses", "LLC-loads"}) {
         EXPECT_EQ(describe_figure(cost).better, Better::lower) << cost;
         EXPECT_FALSE(describe_figure(cost).direction_assumed) << cost;
     }

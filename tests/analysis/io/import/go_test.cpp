@@ -40,6 +40,13 @@ TEST(GoEndings, ARunThatDiesFailsTheBenchmarkThatWasBeingTimed) {
               Words{"Verbose pkg=demo procs=2: run 1 ended with 'panic: x'"});
 }
 
+TEST(GoEndings, ACrashAfterTheLastBenchmarkIsARegression) {
+    const Sandbox box;
+    box.write("old.txt", go_good_start + "PASS\nok  \tdemo\t0.1s\n");
+    box.write("new.txt", go_good_start + "panic: x\nexit status 2\nFAIL\tdemo\t0.1s\n");
+    EXPECT_EQ(box.pmubench({"compare", "old.txt", "new.txt"}).status, 1);
+}
+
 TEST(GoEndings, APackageThatFailsOutsideItsBenchmarksHasFailedToo) {
     const std::string good = go_good_start + "PASS\nok  \tdemo\t0.1s\n";
     EXPECT_EQ(go_failures(good + "FAIL\tdemo/b [build failed]\nFAIL\n"),
