@@ -128,10 +128,10 @@ void add_untracked(const fs::path& top, const fs::path& place, std::vector<Untra
     const std::set<std::string> not_ignored(shown.begin(), shown.end());
     std::map<fs::path, bool> build_folders{{"", false}};
     const std::function<bool(const fs::path&)> is_built = [&](const fs::path& folder) {
-        const auto known = build_folders.find(folder);
-        return known != build_folders.end()
-                   ? known->second
-                   : build_folders[folder] = is_built(folder.parent_path()) || is_build_folder(top / folder);
+        if (!build_folders.contains(folder)) {
+            build_folders[folder] = is_built(folder.parent_path()) || is_build_folder(top / folder);
+        }
+        return build_folders.at(folder);
     };
     for (const std::string& name : git.list({"ls-files", "-z", "--others"})) {
         const fs::path path = place / name;
