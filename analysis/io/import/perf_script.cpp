@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 // The samples that `perf script` prints: a line for each, followed by its frames where stacks were recorded.
@@ -124,9 +125,12 @@ class PerfScriptReader {
                 unusual = line;
             }
         }
-        const bool ends_in_a_stack = !frames_.empty();
+        // An editor may have dropped the last empty line, but then the stack ends where others do.
+        const bool is_cut =
+            !frames_.empty() && !is_closed &&
+            (input_.line_lacks_end() || (!outermost_.empty() && !outermost_.contains(frames_.back().frame.function)));
         end_sample();
-        return finish(name.empty() ? "perf-script" : name, ends_in_a_stack && !is_closed);
+        return finish(name.empty() ? "perf-script" : name, is_cut);
     }
 
   private:
@@ -171,6 +175,7 @@ class PerfScriptReader {
             if (frames_.empty()) {
                 frames_.push_back(flat_.value_or(ScriptFrame{"", {"", "[unknown]"}}));
             }
+            outermost_.insert(frames_.back().frame.function);
             std::string metric = sample_->event.empty() ? "samples" : metric_of_script_event(sample_->event);
             metric = metric == metrics::cpu_time && !sample_->period ? "samples" : metric;
             const double period = sample_->period.value_or(1);
@@ -225,6 +230,7 @@ class PerfScriptReader {
     std::optional<ScriptSample> sample_;
     std::optional<ScriptFrame> flat_;
     std::vector<ScriptFrame> frames_; // the innermost first
+    std::set<std::string> outermost_; // of the stacks so far
 };
 
 bool starts_perf_script(std::string_view line, std::string_view ahead) {

@@ -98,7 +98,7 @@ TEST(PerfScript, GivesStacksWithTheirModulesAndPeriods) {
 TEST(PerfScript, NotesAFileThatEndsWithinAStack) {
     const std::string whole = read_file(source_path("tests/fixtures/formats/perf-script.txt"));
     EXPECT_EQ(note_codes_of(read_sample(whole)), std::vector<std::string>{});
-    EXPECT_EQ(note_codes_of(read_sample(whole.substr(0, whole.size() - 1))), std::vector<std::string>{"cut-short"});
+    EXPECT_EQ(note_codes_of(read_sample(whole.substr(0, whole.rfind('\t')))), std::vector<std::string>{"cut-short"});
 }
 
 TEST(PerfScript, TakesOtherFieldsAndSamplesWithoutStacks) {

@@ -197,7 +197,7 @@ TEST_F(Profiling, BadOptionsAreRefusedBeforeAnythingRuns) {
         options.insert(options.end(), {"--", "touch", "ran"});
         return sandbox.pmubench(options).status;
     };
-    EXPECT_EQ(status_with({"--profile", "stack"}), 2);
+    EXPECT_EQ(status_with({"--profile", "tree"}), 2);
     EXPECT_EQ(status_with({"--profile-events", "page-faults"}), 2);
     EXPECT_EQ(status_with({"--profile", "line", "--profile-events", "page-fault"}), 2);
     EXPECT_EQ(status_with({"--profile", "line", "--profile-events", "software/config=999/"}), 3);

@@ -76,11 +76,12 @@ TEST_F(HistoryDurability, SurvivesAFullDisk) {
     save_night(0);
     save_night(1, 1500);
     // The disk is too small first for the journal, then for the database.
-    for (const int kib : {72, 200}) {
+    ASSERT_EQ(sandbox.pmubench({"history", "add", "--db", "one.db", "0.json"}).status, 0);
+    for (const std::size_t spare : {4 << 10, 128 << 10}) {
         const Finished added = sandbox.shell(fmt::format(
-            "pmubench history add --db one.db 0.json && unshare -rm sh -c 'mount -t tmpfs -o size={}k tmpfs small && "
+            "unshare -rm sh -c 'mount -t tmpfs -o size={} tmpfs small && "
             "cp one.db small/lab.db && pmubench history add --db small/lab.db 1.json; s=$?; cp small/* .; exit $s'",
-            kib));
+            sandbox.read("one.db").size() + spare));
         EXPECT_EQ(added.status, 2);
         EXPECT_TRUE(contains(added.err, "small/lab.db: database or disk is full"));
         EXPECT_EQ(whole_results(), 1);
