@@ -39,7 +39,8 @@ target_compile_options(pmubench_settings INTERFACE -Wall -Wextra -Wshadow -Wno-m
 target_link_libraries(pmubench_settings INTERFACE PkgConfig::LIBRARIES)
 if(PMUBENCH_SANITIZE)
     target_compile_options(pmubench_settings INTERFACE -fsanitize=${PMUBENCH_SANITIZE} -fno-sanitize-recover=all)
-    target_link_options(pmubench_settings INTERFACE -fsanitize=${PMUBENCH_SANITIZE})
+    # Relocating the sanitizers' tables would take a third of each start.
+    target_link_options(pmubench_settings INTERFACE -fsanitize=${PMUBENCH_SANITIZE} -no-pie)
 endif()
 
 # One library per layer; each may use only those before it.
