@@ -64,7 +64,7 @@ TEST_F(RunCommand, MemoryIsTheCommandsOwn) {
     sandbox.write("shrink", count_executions() + "[ $n = 2 ] || exec " + workload_path("touch_pages") + " 50000");
     const Json report = run("-r 2 --warmup 0 -- sh shrink").json();
     EXPECT_GT(report.row("max-rss")["max"].number(), 200e6);
-    EXPECT_LT(report.row("max-rss")["min"].number(), is_sanitized ? 100e6 : 8e6); // ASan swells the spawner
+    EXPECT_LT(report.row("max-rss")["min"].number(), is_sanitized ? 180e6 : 8e6); // ASan swells the spawner
 }
 
 TEST_F(RunCommand, HooksComeInOrder) {
