@@ -119,7 +119,8 @@ def measure_size(bench: Bench, benchmarks: int) -> None:
         for number in range(benchmarks)))
     history: Path = bench.folder / "size.db"
     sizes = []
-    for profile in ([], ["--profile", "function", "--profile-runs", "2"]):
+    profiles: list[list[str]] = [[], ["--profile", "function", "--profile-runs", "2"]]
+    for profile in profiles:
         repository.change_nothing()
         bench.capture([bench.pmubench, "nightly", "--db", history, "--cache", "cache", "--suite", "size/suite.toml",
                        "--runs", "2" if profile else "1", "--warmup", "0", "--threshold", "900%", "--layouts", "1",
