@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import statistics
 import subprocess
 import time
 from collections import Counter
@@ -11,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .harness import Bench
+from .profile import compare_slowdown
 
 PERF = ["perf", "record", "-q", "-N", "-B", "--call-graph", "dwarf", "-o", "perf.data"]
 SOURCE = """#include <map>
@@ -67,24 +67,8 @@ def shares(bench: Bench, title: str, command: list[str], root: str, compared: st
 
 
 def slowdown(bench: Bench, title: str, command: list[str], rounds: int) -> None:
-    # The program is timed from inside each tool, so that neither's start-up or report is counted.
-    log = bench.folder / "times"
-    timed = ["bash", "-c", 'LC_ALL=C TIMEFORMAT="%3R %3U %3S"; { time "$@"; } 2> "$0"', str(log), *command]
     # The second sampled run is timed, as the first settles the frequency.
-    tools = {"bare": timed, "ours": sampled(bench, timed, "--profile-runs", "2"),
-             "perf": [*PERF, "-F", "3989", "--", *timed]}
-    times: dict[str, dict[str, list[float]]] = {clock: {name: [] for name in tools} for clock in ("wall", "CPU")}
-    for _ in range(rounds):
-        for name, tool in tools.items():
-            bench.capture(tool)
-            wall, user, system = map(float, log.read_text().split())  # of the last execution, the sampled one
-            times["wall"][name].append(wall)
-            times["CPU"][name].append(user + system)
-    for clock, runs in times.items():
-        ours, perf, both = (statistics.median(a / b for a, b in zip(runs[first], runs[second]))
-                            for first, second in (("ours", "bare"), ("perf", "bare"), ("ours", "perf")))
-        bench.show(f"{clock} time of {title}, over that under perf", both, at_most=1.01,
-                   detail=f"over the bare program: {ours:.3f} and {perf:.3f}")
+    compare_slowdown(bench, title, command, rounds, lambda timed: sampled(bench, timed, "--profile-runs", "2"), PERF)
 
 
 def own_peak_megabytes(bench: Bench, command: list[str]) -> float:
