@@ -4,10 +4,10 @@
 #include "analysis/model/functions.h"
 #include "analysis/report/document/width.h"
 #include "analysis/verdict/compare.h"
+#include "tests/collector/site/browser.h"
 
 #include <algorithm>
 #include <sstream>
-#include <unistd.h>
 
 namespace pmubench::test {
 
@@ -186,21 +186,8 @@ testing::AssertionResult fits_terminal(const std::string& text) {
 std::string title_in_chromium(std::string html, const std::string& script) {
     const Sandbox sandbox;
     html.insert(html.rfind("</body>"), "<script>addEventListener('load', () => {" + script + "})</script>");
-    std::vector<std::string> command{"chromium",
-                                     "--headless",
-                                     "--disable-gpu",
-                                     "--disable-quic",
-                                     "--no-first-run",
-                                     "--disable-background-networking",
-                                     "--disable-component-update",
-                                     "--disable-sync",
-                                     "--user-data-dir=" + sandbox.path("profile"),
-                                     "--dump-dom",
-                                     "file://" + sandbox.write("report.html", html)};
-    if (geteuid() == 0) {
-        command.emplace_back("--no-sandbox");
-    }
-    const Finished browser = sandbox.run(command);
+    const Finished browser = sandbox.run(
+        headless_chromium(sandbox.path("profile"), {"--dump-dom", "file://" + sandbox.write("report.html", html)}));
     const std::size_t start = browser.out.find("<title>");
     if (start == std::string::npos) {
         return browser.err;

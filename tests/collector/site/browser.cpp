@@ -25,14 +25,7 @@ std::string script_literal(std::string_view text) {
 
 } // namespace
 
-Browser::Browser() {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-        throw Error::from_errno("socketpair");
-    }
-    socket_ = Descriptor(ends[0]);
-    const Descriptor first(ends[1]);
-    const Descriptor theirs(fcntl(first.get(), F_DUPFD_CLOEXEC, 10));
+std::vector<std::string> headless_chromium(const std::string& profile, const std::vector<std::string>& arguments) {
     std::vector<std::string> command{"chromium",
                                      "--headless",
                                      "--disable-gpu",
@@ -41,12 +34,24 @@ Browser::Browser() {
                                      "--disable-background-networking",
                                      "--disable-component-update",
                                      "--disable-sync",
-                                     "--host-resolver-rules=MAP * ~NOTFOUND",
-                                     "--remote-debugging-pipe",
-                                     "--user-data-dir=" + profile_.path("profile")};
+                                     "--user-data-dir=" + profile};
     if (geteuid() == 0) {
         command.emplace_back("--no-sandbox");
     }
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    return command;
+}
+
+Browser::Browser() {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+        throw Error::from_errno("socketpair");
+    }
+    socket_ = Descriptor(ends[0]);
+    const Descriptor first(ends[1]);
+    const Descriptor theirs(fcntl(first.get(), F_DUPFD_CLOEXEC, 10));
+    std::vector<std::string> command = headless_chromium(
+        profile_.path("profile"), {"--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe"});
     std::vector<char*> words;
     for (std::string& word : command) {
         words.push_back(word.data());

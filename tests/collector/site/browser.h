@@ -7,6 +7,9 @@
 
 namespace pmubench::test {
 
+// Starts Chromium without a screen or its own network traffic, with its profile in that folder.
+std::vector<std::string> headless_chromium(const std::string& profile, const std::vector<std::string>& arguments);
+
 // Chromium, driven over its debugging pipe, so that clicks, drags and keys are a user's and not a script's.
 class Browser {
   public:
