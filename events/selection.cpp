@@ -6,6 +6,7 @@
 #include "analysis/model/event_name.h"
 #include "analysis/model/ratios.h"
 #include "events/dictionary.h"
+#include "events/grouping.h"
 #include "events/modifiers.h"
 #include "events/topdown_selection.h"
 #include "events/topdown_tree.h"
@@ -21,18 +22,6 @@ constexpr std::size_t selected_event_limit = 1000;
 
 bool is_one_word(std::string_view name) {
     return name.find_first_of(" \t()") == std::string_view::npos;
-}
-
-// 0 for any other kind of event.
-std::uint64_t raw_core_code(const Event& event) {
-    const bool is_raw =
-        event.needs_counter && !event.encodings.empty() && event.encodings[0].attr.type == PERF_TYPE_RAW;
-    return is_raw ? event.encodings[0].attr.config : 0;
-}
-
-// From Ice Lake on, the codes 0x8000 to 0x8700 read fields of the PERF_METRICS register.
-bool has_perf_metrics_code(const Event& event) {
-    return (raw_core_code(event) & ~0x700ULL) == 0x8000;
 }
 
 class EventSelector {
@@ -68,7 +57,7 @@ class EventSelector {
         }
         add_inputs();
         lead_perf_metrics_with_slots();
-        group_inputs();
+        define_and_group_metrics();
         return std::move(selection_);
     }
 
@@ -106,7 +95,7 @@ class EventSelector {
                 }
             }
         }
-        add_group(std::move(group));
+        add_group(selection_, std::move(group));
     }
 
     // A pattern gives many tracepoints; a time that is always measured gives no event.
@@ -151,21 +140,6 @@ class EventSelector {
         }
         selection_.events.push_back(std::move(*event));
         return spellings_[spelling] = selection_.events.size() - 1;
-    }
-
-    // The selected event that a formula means by this name, as Series::find will decide it.
-    std::optional<std::size_t> selected(std::string_view name) const {
-        std::vector<std::size_t> matches;
-        for (std::size_t i = 0; i < selection_.events.size(); ++i) {
-            const std::string& event = selection_.events[i].name;
-            if (event == name) {
-                return i;
-            }
-            if (names_metric(name, event)) {
-                matches.push_back(i);
-            }
-        }
-        return matches.size() == 1 ? std::optional(matches[0]) : std::nullopt;
     }
 
     std::optional<Definition> find_metric(std::string_view name) {
@@ -349,58 +323,28 @@ class EventSelector {
 
     // The kernel opens those events only in a group that SLOTS leads.
     void lead_perf_metrics_with_slots() {
-        EventGroup group{.strict = true};
-        for (std::size_t i = 0; i < selection_.events.size(); ++i) {
-            const auto holds_it = [&](const EventGroup& other) {
-                return other.strict && std::count(other.members.begin(), other.members.end(), i) > 0;
-            };
-            if (has_perf_metrics_code(selection_.events[i]) &&
-                std::none_of(selection_.groups.begin(), selection_.groups.end(), holds_it)) {
-                group.members.push_back(i);
-            }
-        }
+        EventGroup group = leaderless_perf_metrics(selection_);
         if (!group.members.empty() && dictionary_.cpu().id.starts_with("GenuineIntel") && knows("slots")) {
-            std::optional<std::size_t> slots = selected("slots");
-            for (std::size_t i = 0; !slots && i < selection_.events.size(); ++i) { // the tables' TOPDOWN.SLOTS
-                slots = raw_core_code(selection_.events[i]) == 0x400 ? std::optional(i) : std::nullopt;
-            }
+            const std::optional<std::size_t> slots = selected_slots(selection_);
             group.members.insert(group.members.begin(), slots ? *slots : add_event("slots"));
-            add_group(std::move(group));
+            add_group(selection_, std::move(group));
         }
     }
 
-    void group_inputs() {
-        std::map<std::string, std::set<std::size_t>> counters; // those that each metric reads, at any remove
-        const auto group = [&](const Formula& formula) {
-            std::set<std::size_t>& members = counters[formula.name()];
-            for (const std::string& input : formula.inputs()) {
-                if (const auto derived = counters.find(input); derived != counters.end()) {
-                    members.insert(derived->second.begin(), derived->second.end());
-                } else if (const auto index = selected(input); index && selection_.events[*index].needs_counter) {
-                    members.insert(*index);
-                }
-            }
-            if (!ungrouped_.contains(formula.name())) {
-                add_group({{members.begin(), members.end()}});
-            }
-        };
+    void define_and_group_metrics() {
+        InputGrouper grouper(selection_);
         for (const std::size_t index : evaluation_order(formulas_)) {
-            group(formulas_[index]);
+            grouper.add(formulas_[index], !ungrouped_.contains(formulas_[index].name()));
             selection_.definitions.push_back(formulas_[index].definition());
         }
         for (const StandardRatio& ratio : standard_ratios()) {
             if (ratio.automatic && !defined_.contains(ratio.name)) {
-                group(Formula(ratio.definition(), Vocabulary{is_one_word}));
+                grouper.add(Formula(ratio.definition(), Vocabulary{is_one_word}), !ungrouped_.contains(ratio.name));
             }
         }
     }
 
-    void add_group(EventGroup group) {
-        const auto same = [&](const EventGroup& other) { return other.members == group.members; };
-        if (group.members.size() > 1 && std::none_of(selection_.groups.begin(), selection_.groups.end(), same)) {
-            selection_.groups.push_back(std::move(group));
-        }
-    }
+    std::optional<std::size_t> selected(std::string_view name) const { return selected_event(selection_, name); }
 
     const EventRequest& request_;
     EventDictionary& dictionary_;

@@ -20,6 +20,7 @@ inline constexpr const char* wall_time = "wall-time";
 inline constexpr const char* cpu_time = "cpu-time";
 inline constexpr const char* user_time = "user-time";
 inline constexpr const char* system_time = "system-time";
+inline constexpr const char* fastest_round = "fastest-round"; // of those that a harness made in one process
 inline constexpr const char* max_rss = "max-rss";
 inline constexpr const char* exec_status = "exec-status";
 inline constexpr const char* compile_status = "compile-status";

@@ -19,7 +19,7 @@ const MetricInfo* find_known_metric(std::string_view metric) {
                 table.emplace(name, info);
             }
         };
-        add("wall-time cpu-time task-clock",
+        add("wall-time cpu-time task-clock fastest-round",
             {.unit = units::seconds, .gated = true, .drifts = true, .never_zero = true});
         add("cpu-clock", {.unit = units::seconds, .drifts = true, .never_zero = true});
         add("user-time system-time compile-time", {.unit = units::seconds, .drifts = true});

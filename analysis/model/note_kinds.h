@@ -50,6 +50,7 @@ inline constexpr auto note_kinds = std::to_array<NoteKind>({
     {"file-withheld"},
     {"first-variant-only"},
     {"future-night"},
+    {"gate-uncounted"},
     {"gate-without-direction"},
     {"good-commit-fails"},
     {"harness-detected", Undermines::process},

@@ -100,10 +100,13 @@ Outcome worse_of(Outcome a, Outcome b) {
     return severity_of(a) >= severity_of(b) ? a : b;
 }
 
-void excuse_faster_instructions(std::span<ComparisonRow> rows, const GatePolicy& policy) {
+void excuse_stand_ins_for_time(std::span<ComparisonRow> rows, const GatePolicy& policy) {
     for (ComparisonRow& row : rows) {
-        if (!row.gated || row.verdict != Verdict::regressed || plain_name(row.metric) != "instructions" ||
-            policy.is_named_by_gate(row.metric)) {
+        if (!row.gated || row.verdict != Verdict::regressed || policy.is_named_by_gate(row.metric)) {
+            continue;
+        }
+        const bool is_instructions = plain_name(row.metric) == "instructions";
+        if (!is_instructions && row.metric != metrics::fastest_round) {
             continue;
         }
         // A time that is lower but not settled counts too: that row then makes the outcome inconclusive.
@@ -113,7 +116,8 @@ void excuse_faster_instructions(std::span<ComparisonRow> rows, const GatePolicy&
         };
         if (std::ranges::any_of(rows, is_less_time)) {
             row.gated = false;
-            row.remark = "more instructions in less time; fails only if --gate names them";
+            row.remark = is_instructions ? "more instructions in less time; fails only if --gate names them"
+                                         : "the mean of the rounds is lower; fails only if --gate names it";
         }
     }
 }

@@ -11,8 +11,9 @@ Outcome outcome_of(const ComparisonRow& row);
 // The one whose exit code wins: regressed, failed, inconclusive, passed.
 Outcome worse_of(Outcome a, Outcome b);
 
-// Of one series' rows: more instructions in less time are not gated, unless --gate names them.
-void excuse_faster_instructions(std::span<ComparisonRow> rows, const GatePolicy& policy);
+// Of one series' rows: more instructions or a slower fastest round are not gated where the time itself is lower, unless
+// --gate names them.
+void excuse_stand_ins_for_time(std::span<ComparisonRow> rows, const GatePolicy& policy);
 
 // The last step of every comparison. Works out the geometric means, worsens the outcome by each row, and drops the
 // rows that --select does not show, other than those that the gate does not pass. With `needs_evidence`, a gate that

@@ -280,7 +280,7 @@ void add_rows_of_pair(Comparison& comparison, const SeriesPair& pair, const Judg
     }
     const std::span<ComparisonRow> added = std::span(comparison.rows).subspan(first);
     gate_unmatched(added, pair);
-    excuse_faster_instructions(added, judging.policy);
+    excuse_stand_ins_for_time(added, judging.policy);
 }
 
 } // namespace

@@ -30,6 +30,7 @@ class EventNoteWriter {
         if (table_.privilege == Privilege::none) {
             note_refusal();
         } else {
+            note_gate();
             note_absent();
             note_user_space();
             note_one_core_type();
@@ -97,6 +98,17 @@ class EventNoteWriter {
                fmt::format("no event can be opened: {}.{}{}", permission_.remedy(),
                            absent.empty() ? "" : fmt::format(" Not counted: {}.", absent),
                            from_usage.empty() ? "" : fmt::format(" From rusage: {}.", from_usage)));
+    }
+
+    void note_gate() {
+        const auto is_lacking = [](const CountedEvent& counted) {
+            return is_absent(counted) && counted.gated_by_user && !counted.event.named_by_user;
+        };
+        if (const auto first = std::ranges::find_if(table_.events, is_lacking); first != table_.events.end()) {
+            const std::string names = names_where(is_lacking);
+            advise("gate-uncounted", names,
+                   fmt::format("the gate needs {}, which cannot be counted: {}", names, why_absent(*first)));
+        }
     }
 
     void note_absent() {

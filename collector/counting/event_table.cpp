@@ -154,6 +154,7 @@ void mark_gated_and_shown(EventTable& table, const EventSelection& selection, co
     for (std::size_t index = 0; index < table.events.size(); ++index) {
         CountedEvent& counted = table.events[index];
         counted.gated = gated.contains(index) || (needs.gates.empty() && counted.event.info.gated);
+        counted.gated_by_user = gated.contains(index) && !needs.gates.empty();
         const bool asked_for =
             counted.event.named_by_user || needs.asked_for_metrics || gated.contains(index) || read.contains(index);
         // `cycles` may have become the `cycles:u` that was named too.

@@ -23,8 +23,9 @@ struct CountedEvent {
     Missing missing = Missing::none; // why, for Source::none
     int error = 0;                   // and the errno behind that
     bool narrowed = false;
-    bool gated = false; // it decides the exit code, or is read by a formula that does
-    bool shown = true;  // false for a default event that cannot be counted, and for a duplicate
+    bool gated = false;         // it decides the exit code, or is read by a formula that does
+    bool gated_by_user = false; // and not by default
+    bool shown = true;          // false for a default event that cannot be counted, and for a duplicate
 
     void give_up(Missing why) {
         source = Source::none;

@@ -3,6 +3,7 @@
 #include "analysis/base/error.h"
 #include "analysis/base/file.h"
 #include "analysis/verdict/compare.h"
+#include "collector/engine/conflicts.h"
 #include "collector/engine/relocation.h"
 #include "collector/harness/simulation.h"
 #include "collector/measure/machine_context.h"
@@ -16,21 +17,6 @@
 namespace pmubench {
 namespace {
 
-// Those of its builds and its patterns.
-MetricTable own_metrics_of(const Suite& suite) {
-    MetricTable own;
-    for (const SuiteBenchmark& benchmark : suite.benchmarks) {
-        if (!benchmark.sides.front().build.empty()) {
-            own.emplace(metrics::compile_status, describe_metric(metrics::compile_status));
-            own.emplace(metrics::compile_time, describe_metric(metrics::compile_time));
-        }
-        for (const Extraction& extraction : benchmark.extractions) {
-            own.emplace(extraction.metric, extraction.info);
-        }
-    }
-    return own;
-}
-
 std::vector<std::string> service_names_of(const Suite& suite) {
     std::vector<std::string> names;
     for (const SuiteBenchmark& benchmark : suite.benchmarks) {
@@ -43,28 +29,6 @@ std::vector<std::string> service_names_of(const Suite& suite) {
     return names;
 }
 
-void check_outside_parts(const Request& request) {
-    const OutsideOptions& outside = request.options.outside;
-    const bool for_all =
-        outside.system_wide || outside.per_cpu || !outside.processes.empty() || !outside.cgroups.empty();
-    for (const SuiteBenchmark& benchmark : request.suite.benchmarks) {
-        const bool has_services = !benchmark.sides.front().workload.services.empty();
-        if ((for_all || has_services) && benchmark.harness.has_cases()) {
-            throw Error(fmt::format("the harness {} chooses how often each case repeats, so the totals of a service, a "
-                                    "process or the machine "
-                                    "would say nothing; fix that number, and use --harness none",
-                                    benchmark.harness.name));
-        }
-        if (request.simulate && (for_all || has_services)) {
-            throw Error("--simulate runs the command alone under Valgrind, so it does not go with a service, --pid, "
-                        "--cgroup or -a");
-        }
-    }
-    if (request.slurm && !outside.processes.empty()) {
-        throw Error("--pid names a process of this machine, so it does not go with --slurm; use --service");
-    }
-}
-
 } // namespace
 
 PlannedRequest::PlannedRequest(Request request, Listener told)
@@ -75,35 +39,7 @@ PlannedRequest::PlannedRequest(Request request, Listener told)
     if (commit.empty()) {
         commit = sources.empty() ? git_head(".") : snapshots.back().commit();
     }
-    const bool profiles = options.profile.detail != ProfileDetail::none;
-    if (simulate && (!options.events.events.empty() || !options.events.metrics.empty())) {
-        throw Error("--simulate takes the place of real counters, so it does not go with --events or --metrics");
-    }
-    if (simulate && options.events.topdown.level > 0) {
-        throw Error("--simulate has no pipeline, so it does not go with --topdown");
-    }
-    check_outside_parts(*this);
-    if ((simulate || suite.has_harness()) && (options.per_thread || options.interval > 0)) {
-        throw Error(fmt::format("{} does not go with {}", options.per_thread ? "--per-thread" : "--interval",
-                                simulate ? "--simulate, under which threads take turns and time is the simulator's"
-                                         : "a harness, whose figures are of its cases and not of its process; add "
-                                           "`--harness none` to look inside the process"));
-    }
-    if (simulate && options.regions) {
-        throw Error("--simulate counts whole processes, so it does not go with --regions");
-    }
-    if (simulate && (!options.profile.events.empty() || options.profile.runs ||
-                     options.profile.frequency != ProfileOptions().frequency)) {
-        throw Error("--simulate takes no samples, so it does not go with --profile-events, --profile-runs or "
-                    "--profile-frequency");
-    }
-    if (profiles && own_metrics_of(suite).contains(metrics::size)) {
-        throw Error(fmt::format("--profile measures '{}' itself; give the metric that {} extracts another name",
-                                metrics::size, suite.path));
-    }
-    if (layouts > 1 && sources.empty() && suite.path.empty()) {
-        throw Error("--layouts relinks what pmubench has built, so it needs a revision to build, or a suite");
-    }
+    refuse_conflicts(*this);
     if (resume && !saves_progress() && !saves_runs()) {
         throw Error("--resume needs --output, beside which progress is saved, and with --slurm a suite, a sweep or a "
                     "harness");
@@ -182,7 +118,7 @@ MeasureOptions PlannedRequest::collector_options() const {
             all.runs = simulated_runs;
         }
     }
-    for (const auto& metric : own_metrics_of(suite)) {
+    for (const auto& metric : suite.own_metrics()) {
         all.events.other_metrics.push_back(metric.first);
     }
     return all;
@@ -200,7 +136,7 @@ Result PlannedRequest::blank_result(const Collector& collector) const {
     if (!machine.empty()) {
         blank.context.machine = machine;
     }
-    for (const auto& metric : own_metrics_of(suite)) {
+    for (const auto& metric : suite.own_metrics()) {
         blank.metrics[metric.first] = metric.second;
     }
     return blank;

@@ -116,9 +116,10 @@ std::vector<Series> ReportedCases::cases_of(const Series& process) const {
         }
         cases[place->second].columns.emplace_back(column).metric = std::string(name.substr(start.size() + 1));
     }
+    const Column* process_states = process.find(metrics::exec_status);
     for (std::size_t i = 0; i < cases.size(); ++i) {
         Series& series = cases[i];
-        Column states = states_of_case(*process.find(metrics::exec_status), series.find(metrics::exec_status));
+        Column states = states_of_case(*process_states, series.find(metrics::exec_status));
         if (const auto cause = causes_.find({process.key, starts[i]}); cause != causes_.end()) {
             series.failures.push_back({0, "in the harness's report, " + cause->second});
         }

@@ -40,7 +40,7 @@ Attempt RunningService::start(Observer* observer) {
     Launch launch{.process = beside_workload(service_.command),
                   .no_aslr = options_.no_aslr,
                   .keep_orphans = true,
-                  .merge_output = true};
+                  .is_service = true};
     launch.process.show_output = options_.show_output;
     ended_ = spawner_.begin(std::move(launch), observer);
     if (Attempt setback = await_readiness(observer)) {

@@ -39,7 +39,7 @@ template <class Wire, class Self> void wire_launch(Wire& wire, Self& launch) {
     wire.all(process.command, process.directory, process.input, process.environment, process.timeout,
              process.show_output, process.capture_output, launch.executions, launch.plans, launch.other_plan,
              launch.awaited, launch.cpus, launch.regions.control, launch.regions.acknowledge, launch.no_aslr,
-             launch.ignore_failure, launch.keep_orphans, launch.merge_output, launch.program, launch.observed,
+             launch.ignore_failure, launch.keep_orphans, launch.is_service, launch.program, launch.observed,
              launch.inside.thread_cpus, launch.inside.interval_seconds, launch.inside.can_count,
              launch.inside.traces_threads);
 }

@@ -85,7 +85,7 @@ void Executor::start() {
         streams[STDOUT_FILENO] = state_.standard_output.writing_end();
     } else if (process.show_output) {
         streams[STDOUT_FILENO] = streams[STDERR_FILENO] = -1;
-    } else if (launch_.merge_output) {
+    } else if (launch_.is_service) {
         streams[STDOUT_FILENO] = streams[STDERR_FILENO];
     }
     Descriptor input;
@@ -216,7 +216,7 @@ void Executor::collect_child() {
             ending_ =
                 state_.report.failure.value_or(WIFEXITED(status) ? Ending{Ending::Kind::exited, WEXITSTATUS(status)}
                                                                  : Ending{Ending::Kind::signalled, WTERMSIG(status)});
-            is_daemon_ = is_daemon_ || (launch_.keep_orphans && launch_.merge_output && ending_->succeeded());
+            is_daemon_ = is_daemon_ || (launch_.is_service && ending_->succeeded());
         } else if (changed == child_) {
             stop_signal_ = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
             stopped_at_ = now;
@@ -264,7 +264,7 @@ void Executor::clear_up() {
         state_.standard_output.read_rest();
     }
     state_.standard_error.read_rest();
-    if (launch_.process.capture_output || launch_.merge_output || !launch_.accepts(execution_.ending)) {
+    if (launch_.process.capture_output || launch_.is_service || !launch_.accepts(execution_.ending)) {
         execution_.output.error_tail = state_.standard_error.last_lines();
     }
 }

@@ -26,7 +26,7 @@ struct Launch {
     bool no_aslr = false;
     bool ignore_failure = false;  // go on after an execution that crashed or exited badly
     bool keep_orphans = false;    // what it leaves running lives as long as the spawner
-    bool merge_output = false;    // standard output joins standard error, of which the end is kept
+    bool is_service = false;      // it may go into the background; the end of both its outputs is kept, as one
     bool after_interrupt = false; // start although an interrupt has come
 
     // Spawner::run fills these in.

@@ -73,6 +73,20 @@ void SuiteSize::add_names(const SuiteSide& side) {
     }
 }
 
+MetricTable Suite::own_metrics() const {
+    MetricTable own;
+    for (const SuiteBenchmark& benchmark : benchmarks) {
+        if (!benchmark.sides.front().build.empty()) {
+            own.emplace(metrics::compile_status, describe_metric(metrics::compile_status));
+            own.emplace(metrics::compile_time, describe_metric(metrics::compile_time));
+        }
+        for (const Extraction& extraction : benchmark.extractions) {
+            own.emplace(extraction.metric, extraction.info);
+        }
+    }
+    return own;
+}
+
 bool Suite::has_harness() const {
     return std::any_of(benchmarks.begin(), benchmarks.end(),
                        [](const SuiteBenchmark& each) { return each.harness.has_cases(); });

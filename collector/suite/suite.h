@@ -57,6 +57,7 @@ struct Suite {
     std::vector<Note> notes;
 
     bool has_harness() const;
+    MetricTable own_metrics() const; // those of its builds and its patterns
     // Whether a harness's case is called BENCHMARK/CASE, rather than CASE.
     bool names_cases() const { return named || !path.empty(); }
 };

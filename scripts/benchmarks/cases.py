@@ -8,7 +8,7 @@ from .harness import Bench
 CASES = 5
 TRIES = 20
 # The budget of one case: an unchanged one would otherwise take 150 runs a side on a noisy machine.
-SECONDS = {"go": 4, "catch2": 4, "pytest": 15}
+SECONDS = {"go": 4, "catch2": 4, "pytest": 25}
 
 # In each program, the case that SLOW names does 110 steps for the others' 100. Each step waits for the one before.
 GO = """package cases
@@ -67,7 +67,7 @@ def test_case(benchmark, index):
 
 
 def build(bench: Bench, harness: str) -> str:
-    """Returns the command, with runs of about 10 ms."""
+    """Returns the command. Its runs take about 10 ms, except with pytest, which is slow to start."""
     if harness == "go":
         (bench.folder / "go.mod").write_text("module cases\n")
         (bench.folder / "cases_test.go").write_text(GO)
@@ -82,18 +82,22 @@ def build(bench: Bench, harness: str) -> str:
         bench.capture(["c++", "-std=c++17", "-O2", folder / "cases.cpp", "main.o", "-o", "catch2-cases"])
         return "./catch2-cases --benchmark-samples=70 --benchmark-warmup-time=1"
     (bench.folder / "test_cases.py").write_text(PYTEST)
-    return "/usr/bin/python3 -m pytest test_cases.py --benchmark-max-time=0.02"
+    return "/usr/bin/python3 -m pytest test_cases.py"
 
 
-def verdicts_of_try(bench: Bench, harness: str, command: str, slow: int) -> list[str]:
-    """That of each case's time, in their order."""
+def verdicts_of_try(bench: Bench, harness: str, command: str, slow: int) -> list[set[str]]:
+    """Those of each case's gated times, in the order of the cases."""
     options = ["--runs", "2", "--warmup", "0"] if bench.quick else ["--max-time", str(SECONDS[harness])]
     done = bench.capture([bench.pmubench, "ab", "--harness", harness, "--format", "json", *options,
                           f"env SLOW={CASES} {command}", f"env SLOW={slow} {command}"], codes=(0, 1, 4))
-    verdicts = [row["verdict"] for row in json.loads(done.stdout)["rows"] if row["metric"] == "wall-time"]
+    verdicts: dict[str, set[str]] = {}
+    for row in json.loads(done.stdout)["rows"]:
+        if row["metric"] in ("wall-time", "fastest-round"):
+            excused = row["verdict"] == "regressed" and not row["gated"]
+            verdicts.setdefault(row["benchmark"], set()).add("inconclusive" if excused else row["verdict"])
     if len(verdicts) != CASES:
         raise SystemExit(f"expected {CASES} cases:\n{done.stdout[-2000:]}")
-    return verdicts
+    return list(verdicts.values())
 
 
 def run(bench: Bench) -> None:
@@ -106,8 +110,8 @@ def run(bench: Bench) -> None:
             verdicts = verdicts_of_try(bench, harness, command, slow)
             own = verdicts.pop(slow)
             tries += 1
-            misses += own != "regressed" or "regressed" in verdicts or "improved" in verdicts
-            unsettled += verdicts.count("inconclusive")
+            misses += "regressed" not in own or any(other & {"regressed", "improved"} for other in verdicts)
+            unsettled += sum("inconclusive" in other for other in verdicts)
         bench.show(f"{harness}: tries of {tries} that miss the case or flag another", misses,
                    at_most=1,
                    detail=f"{unsettled} other cases inconclusive; {(time.perf_counter() - start) / tries:.1f} s a try")

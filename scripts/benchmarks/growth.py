@@ -169,7 +169,7 @@ CASES: list[tuple[str, int, Case]] = [
 def run(bench: Bench) -> None:
     for what, usual, command_for in CASES:
         size = max(usual // 10, 1) if bench.quick else usual
-        small, large = bench.in_turn([command_for(bench, size), command_for(bench, 10 * size)], 3, codes=(0, 1, 4))
+        small, large = bench.tenfold(command_for(bench, size), command_for(bench, 10 * size), codes=(0, 1, 4))
         bench.show(f"{10 * size:,} {what}: time over a tenth", large.seconds / small.seconds, 12,
                    f"{large.seconds:.2f} s")
         bench.show(f"{10 * size:,} {what}: memory", large.peak_bytes / small.peak_bytes, 12,

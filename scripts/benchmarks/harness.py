@@ -58,6 +58,17 @@ class Bench:
         return [Cost(statistics.median(cost.seconds for cost in runs), max(cost.peak_bytes for cost in runs))
                 for runs in zip(*costs)]
 
+    def tenfold(self, tenth: Command, whole: Command, codes: Sequence[int] = (0,)) -> tuple[Cost, Cost]:
+        """The mean cost of each. The tenth runs ten times as often, around the whole, so both meet as much noise."""
+        small: list[Cost] = []
+        large: list[Cost] = []
+        for command in [tenth, whole] if self.quick else 3 * [*5 * [tenth], whole, *5 * [tenth]]:
+            (small if command is tenth else large).append(self.cost(command, codes))
+
+        def mean(runs: list[Cost]) -> Cost:
+            return Cost(statistics.mean(cost.seconds for cost in runs), max(cost.peak_bytes for cost in runs))
+        return mean(small), mean(large)
+
     def show(self, what: str, figure: float, at_most: float | None = None, detail: str = "") -> None:
         """Prints one figure, and whether it meets its target."""
         target = "" if at_most is None else f"{'meets' if figure <= at_most else 'MISSES'} <= {at_most:g}"

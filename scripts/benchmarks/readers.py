@@ -59,8 +59,9 @@ def run(bench: Bench) -> None:
 
     for what, lines, size in (("programs of an LLVM log", llvm_log, 200_000), ("table rows", plain_table, 1_000_000)):
         size //= 100 if bench.quick else 1
-        small, large = bench.in_turn([[bench.pmubench, "compare", path, path]
-                                      for path in two_sizes(bench, lines, size)], rounds=3)
+        tenth, whole = two_sizes(bench, lines, size)
+        small, large = bench.tenfold([bench.pmubench, "compare", tenth, tenth],
+                                     [bench.pmubench, "compare", whole, whole])
         bench.show(f"{size:,} {what}, time against a tenth", large.seconds / small.seconds, 12,
                    f"{large.seconds:.2f} s to compare")
         bench.show(f"{size:,} {what}, memory against a tenth", large.peak_bytes / small.peak_bytes, 12)

@@ -36,8 +36,7 @@ Column& ResultBuilder::column(Series& series, std::string_view metric) {
 }
 
 void ResultBuilder::add_run(Series& series, const RunReadings& readings, State state) {
-    append_run(series, readings, state, std::bind_front(&ResultBuilder::column, this),
-               [&](std::size_t gaps) { count_gaps(series, gaps); });
+    append_run(series, readings, state, [&](std::size_t gaps) { count_gaps(series, gaps); });
 }
 
 void ResultBuilder::count_gaps(const Series& series, std::size_t gaps) {

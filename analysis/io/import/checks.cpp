@@ -19,11 +19,17 @@ bool is_sound_summary(const Reported& summary) {
            std::ranges::all_of(spreads, [](auto spread) { return !spread || (std::isfinite(*spread) && spread >= 0); });
 }
 
+struct ImportedMetric {
+    MetricInfo info;
+    bool is_named_as_state = false;
+};
+
 // What is wrong with the column, if anything.
-const char* fault_of_imported(const Column& column, const MetricInfo& info) {
+const char* fault_of_imported(const Column& column, const ImportedMetric& metric) {
+    const MetricInfo& info = metric.info;
     constexpr const char* no_state = "is a state, so its values must be pass, fail or xfail";
     const bool holds_states = info.unit == units::state;
-    if (holds_states ? bool(column.reported) : describe_metric(column.metric).unit == units::state) {
+    if (holds_states ? bool(column.reported) : metric.is_named_as_state) {
         return no_state;
     }
     if (column.reported && !is_sound_summary(*column.reported)) {
@@ -91,13 +97,18 @@ void check_pooled_size(const std::vector<Result>& parts) {
 }
 
 void check_imported(const Result& result) {
+    std::map<std::string_view, ImportedMetric> described; // that takes longer than reading a column
     for (const Series& series : result.series) {
         check_metric_count(series.key, series.columns.size());
         for (const Column& column : series.columns) {
             if (column.metric.empty()) {
                 throw Error(fmt::format("a metric of {} has no name", excerpt(series.key.title())));
             }
-            if (const char* fault = fault_of_imported(column, result.info(column.metric))) {
+            const auto [metric, is_new] = described.try_emplace(column.metric);
+            if (is_new) {
+                metric->second = {result.info(column.metric), describe_metric(column.metric).unit == units::state};
+            }
+            if (const char* fault = fault_of_imported(column, metric->second)) {
                 throw Error(fmt::format("{} of {} {}", excerpt(column.metric), excerpt(series.key.title()), fault));
             }
         }

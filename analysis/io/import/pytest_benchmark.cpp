@@ -8,10 +8,11 @@ namespace {
 
 constexpr JsonShape pytest_shape{"benchmarks", "stats"};
 
-// The rounds share one process, so their mean is one run.
+// The rounds share one process, so they are one run. Their mean sees a slowdown of any round. Their least is blind to
+// that, but stays steady where a neighbour takes the core for part of each run.
 void add_pytest_benchmark(const JsonValue& entry, ResultBuilder& builder) {
     std::string name;
-    std::optional<Reading> mean;
+    std::optional<Reading> mean, least;
     double rounds = 0;
     double iterations = 1; // in each round
     entry.for_each_field([&](std::string_view key, const JsonValue& value) {
@@ -19,8 +20,8 @@ void add_pytest_benchmark(const JsonValue& entry, ResultBuilder& builder) {
             name = value.text();
         } else if (key == "stats") {
             value.for_each_field([&](std::string_view figure, const JsonValue& number) {
-                if (figure == "mean") {
-                    mean = json_reading(number);
+                if (figure == "mean" || figure == "min") {
+                    (figure == "mean" ? mean : least) = json_reading(number);
                 } else if (figure == "rounds" || figure == "iterations") {
                     (figure == "rounds" ? rounds : iterations) = number_or_null(number).value_or(0);
                 }
@@ -31,7 +32,11 @@ void add_pytest_benchmark(const JsonValue& entry, ResultBuilder& builder) {
         throw entry.error("a benchmark needs a name, and stats with a mean");
     }
     Series& series = builder.series({name});
-    builder.add_harness_time(series, *mean);
+    RunReadings times{{metrics::wall_time, *mean}};
+    if (least) {
+        times.emplace_back(metrics::fastest_round, *least);
+    }
+    builder.add_run(series, times);
     state_rounds(series, rounds, iterations);
 }
 
@@ -62,6 +67,9 @@ std::vector<Result> read_pytest_benchmark(TextInput& input, const ReadOptions&) 
     std::vector<Result> parts;
     read_json_documents(input, pytest_shape, [&](const JsonValue& document) {
         ResultBuilder builder;
+        for (const char* time : {metrics::wall_time, metrics::fastest_round}) {
+            builder.describe(time, harness_figure(time));
+        }
         document.for_each_field([&](std::string_view key, const JsonValue& value) {
             if (key == pytest_shape.list) {
                 value.for_each_element([&](const JsonValue& entry) { add_pytest_benchmark(entry, builder); });

@@ -1,7 +1,9 @@
 // The JSON that the servers of LNT and Bencher take in. Both judge for themselves, so they get figures, not verdicts.
+// Neither can mark a figure as one that cannot be trusted, so those are left out.
 #include "analysis/base/json_writer.h"
 #include "analysis/base/timestamp.h"
 #include "analysis/report/data/data.h"
+#include "analysis/verdict/evidence.h"
 
 #include <fmt/core.h>
 
@@ -59,13 +61,21 @@ class Submission {
             }
             benchmark.figures.push_back(figure);
         };
-        for (const SummaryRow& row : summary_ != nullptr ? std::span(summary_->rows) : std::span<const SummaryRow>()) {
-            add(row.series->key, value_of(row.series->details, hash_detail),
-                {row.column->metric, row.unit, row.column, row.statistics.mean, row.state});
-        }
-        for (const ComparisonRow& row :
-             comparison_ != nullptr ? std::span(comparison_->rows) : std::span<const ComparisonRow>()) {
-            add(*row.key, "", {row.metric, row.unit, row.candidate.column, row.candidate.value, row.candidate.state});
+        if (summary_ != nullptr) {
+            const Doubts doubts(summary_->notes);
+            for (const SummaryRow& row : summary_->rows) {
+                if (row.state || !doubts.on(row.series->key, *row.column, summary_->result->info(row.column->metric))) {
+                    add(row.series->key, value_of(row.series->details, hash_detail),
+                        {row.column->metric, row.unit, row.column, row.statistics.mean, row.state});
+                }
+            }
+        } else {
+            for (const ComparisonRow& row : comparison_->rows) {
+                const ComparisonSide& side = row.candidate;
+                if (side.state || !row.doubted) {
+                    add(*row.key, "", {row.metric, row.unit, side.column, side.value, side.state});
+                }
+            }
         }
         if (last != nullptr) {
             take(benchmark);

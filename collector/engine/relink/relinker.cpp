@@ -27,10 +27,11 @@ namespace fs = std::filesystem;
 
 // Only code is moved: the order of constructors may matter to a program.
 constexpr auto shuffling_linkers = std::to_array<ShufflingLinker>({
-    {"ld.lld", "-fuse-ld=lld -Wl,--shuffle-sections=.text*="},
-    {"ld.mold", "-fuse-ld=mold -Wl,--shuffle-sections="},
+    {"ld.lld", "lld", "--shuffle-sections=.text*="},
+    {"ld.mold", "mold", "--shuffle-sections="},
 });
 
+constexpr const char* default_linker_folder = "linker";
 constexpr std::uintmax_t most_bytes_of_layouts = std::uintmax_t{4} << 30;
 constexpr std::size_t links_as_built = 3; // fewer orders of a tiny program may be its own by chance
 
@@ -43,6 +44,15 @@ std::string first_error_in(std::string_view output) {
         }
     }
     return "";
+}
+
+// Many makefiles set LDFLAGS themselves. GCC and Clang then run the `ld` that they find through COMPILER_PATH.
+void write_default_linker(const fs::path& folder, const ShufflingLinker& linker, std::uint64_t seed) {
+    fs::create_directory(folder);
+    write_atomically(folder / "ld", [&](std::ostream& script) {
+        script << fmt::format("#!/bin/sh\nexec {} '{}{}' \"$@\"\n", linker.program, linker.shuffle, seed);
+    });
+    fs::permissions(folder / "ld", fs::perms::owner_all);
 }
 
 } // namespace
@@ -107,7 +117,8 @@ void Relinker::add(std::span<const std::uint64_t> seeds, double seconds, const s
 
 // False when the time ran out, or after an interrupt.
 bool Relinker::link(std::uint64_t seed, const Texts& cmake_caches, double seconds) {
-    const std::string flags = linker_.flags + std::to_string(seed);
+    const std::string flags = fmt::format("-fuse-ld={} -Wl,{}{}", linker_.name, linker_.shuffle, seed);
+    write_default_linker(store_ / default_linker_folder, linker_, seed);
     std::optional<std::vector<fs::path>> relinked = build_with(flags, cmake_caches, seconds);
     const auto is_as_built = [&](const fs::path& file) {
         return LinkedContent({file}).code_digest == as_built_.at(file).code_digest;
@@ -148,9 +159,12 @@ std::optional<std::vector<fs::path>> Relinker::build_with(const std::string& fla
         std::ofstream(cache) << with_linker_flags(text, flags);
     }
     Process build = *tree_.build;
-    build.environment.emplace("LDFLAGS", value_of(own_environment(), "LDFLAGS"));
-    std::string& all_flags = build.environment["LDFLAGS"];
-    all_flags = std::string(trim(all_flags + ' ' + flags));
+    const auto variable = [&](const std::string& name) -> std::string& {
+        return build.environment.emplace(name, value_of(own_environment(), name)).first->second;
+    };
+    variable("LDFLAGS") = std::string(trim(variable("LDFLAGS") + ' ' + flags));
+    std::string& search_path = variable("COMPILER_PATH");
+    search_path.insert(0, (store_ / default_linker_folder).string() + (search_path.empty() ? "" : ":"));
     build.environment["PMUBENCH_LAYOUT_FLAGS"] = flags;
     build.timeout = std::min(build.timeout.value_or(seconds), seconds);
     build.capture_output = true; // Ninja prints the linker's errors there

@@ -11,7 +11,8 @@ namespace pmubench {
 
 struct ShufflingLinker {
     const char* program;
-    const char* flags; // to which the seed is appended
+    const char* name;    // for -fuse-ld
+    const char* shuffle; // its option, to which the seed is appended
 };
 // Those that this build would find, the better first.
 std::vector<ShufflingLinker> shuffling_linkers_for(const Process& build);

@@ -56,7 +56,8 @@ bool asks_for_counters(const PlannedRequest& request) {
 void warn_of_uncounted(const PlannedRequest& request, const Result& blank) {
     for (const Note& note : blank.notes) {
         const bool is_refusal = note.code == NoteCode("perf-refused") && asks_for_counters(request);
-        if (request.listener.warn && (is_refusal || note.code == event_unavailable_code)) {
+        const bool is_missing = note.code == event_unavailable_code || note.code == NoteCode("gate-uncounted");
+        if (request.listener.warn && (is_refusal || is_missing)) {
             request.listener.warn(note);
         }
     }

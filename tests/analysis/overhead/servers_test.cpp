@@ -42,6 +42,19 @@ TEST(ServerFormats, LntGetsEachRunOfTheMetricsOfItsSchema) {
               3);
 }
 
+TEST(ServerFormats, AFigureThatCannotBeTrustedIsNotSent) {
+    const Sandbox box;
+    Result result =
+        result_of({series_of("whole", {{"wall-time", {1, 1}}}), series_of("fine", {{"wall-time", {2, 2}}})});
+    result.notes.push_back(note_on(result.series.front().key, "harness-detected", "it calibrates itself"));
+    box.save("r.json", result);
+    for (const char* command : {"report r.json", "compare r.json r.json"}) {
+        const Json sent = box.shell(std::string("pmubench ") + command + " --format bencher").json();
+        EXPECT_EQ(sent["fine"]["latency"]["value"].number(), 2e9);
+        EXPECT_EQ(sent.size(), 1);
+    }
+}
+
 TEST(ServerFormats, LntGetsAThroughputAsItsScore) {
     const Sandbox box;
     box.write("jmh.json", R"([{"benchmark": "a", "primaryMetric": {"score": 5, "scoreUnit": "ops/ms"}}])");

@@ -25,6 +25,15 @@ TEST_F(Availability, AnAbsentEventIsShownWhereAGateOrAFormulaNeedsIt) {
     EXPECT_FALSE(has_column("cache-misses"));
 }
 
+TEST_F(Availability, SaysWhichEventAGateLacks) {
+    be_ordinary_user(2);
+    options.events.definitions = {parse_definition("moves=cpu-migrations/page-faults")};
+    options.gates = {"moves"};
+    run();
+    EXPECT_TRUE(contains(note("gate-uncounted"), "needs cpu-migrations, which"));
+    EXPECT_TRUE(contains(note("gate-uncounted"), "perf_event_paranoid is 2"));
+}
+
 TEST_F(Availability, LevelTwoNarrowsToUserSpace) {
     kernel.fixed_counters = true;
     be_ordinary_user(2);

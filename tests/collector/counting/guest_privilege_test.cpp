@@ -26,6 +26,8 @@ const std::vector<PrivilegeCase>& privilege_cases() {
         {"ab --threshold 1000% --allow-inconclusive true true", "page-faults", "mmmmm"},
         {"run -e instructions -- true", "instructions", "mmmmw"},
         {"run -e instructions:k,cpu-migrations -- true", "instructions:k", "mmmww"},
+        {"ab --define moves=2*cpu-migrations --gate moves --threshold 1000% --allow-inconclusive true true",
+         "page-faults", "mmmww"},
         {"run -M overhead -- true", "instructions", "mmmmw"},
         {"run -r 2 --schedule alternate -e r10008,r20008,r30008,r40008,r50008,r60008,r70008 -- true", "r7", "mmmmw"},
         {"run --regions -- marked_regions +load 9 -load", "load.instructions", "mmmmw"},
@@ -82,7 +84,7 @@ void expect_privilege_outcome(const PrivilegeCase& tried, char outcome, const Fi
 }
 
 TEST_F(GuestPrivilege, WhatALevelForbidsIsSaidBeforeAnythingRuns) {
-    ::setenv("GUEST_TIMEOUT", "580", 0); // it starts pmubench 125 times
+    ::setenv("GUEST_TIMEOUT", "580", 0); // it starts pmubench 130 times
     sandbox.write("cases", privilege_script());
     const Finished booted = guest(fmt::format(R"sh(
         mount -t cgroup2 none /sys/fs/cgroup; echo +pids > /sys/fs/cgroup/cgroup.subtree_control

@@ -117,8 +117,13 @@ TEST_F(LinkOrdersTest, ALargeChangeNeedsNoRelinksAndEqualProgramsSettleNothing) 
     EXPECT_EQ(judged.row("took")["layouts"].number(), 5);
 }
 
+TEST_F(LinkOrdersTest, RelinksABuildThatSetsItsOwnFlags) {
+    write_suite("make LDFLAGS=");
+    expect_luck(gate("pages 201"));
+}
+
 TEST_F(LinkOrdersTest, SaysWhyItCannotRelink) {
-    write_suite("[ -e app.o ] || cc -c app.c; cc app.o -o app; date +%N >> app");
+    write_suite("[ -e app.o ] || cc -c app.c; cc -fuse-ld=bfd app.o -o app; date +%N >> app");
     expect_as_built(gate("pages 201"), "ignores the flags");
     write_suite("cc app.c -o app $LDFLAGS ${LDFLAGS:+-lno-such-library}");
     expect_as_built(gate("true"), "no-such-library");

@@ -142,6 +142,7 @@ TEST(PytestHarness, PairsTheCasesOfTwoFiles) {
     EXPECT_EQ(benchmarks_with(ab.json(), "wall-time", "verdict"),
               "test_scaled regressed;test_scaled_not[a b] unchanged;");
     EXPECT_NEAR(ab.json().row("wall-time", "test_scaled")["candidate"].number(), 0.002, 1e-7);
+    EXPECT_NEAR(ab.json().row("fastest-round", "test_scaled")["ratio"].number(), 2, 1e-4);
     EXPECT_EQ(ab.json().count_notes("harness-skipped"), 1U);
 }
 
@@ -149,6 +150,17 @@ TEST(PytestHarness, PairsTheCasesOfTwoFiles) {
 constexpr const char* jmh_stand_in = R"sh(
     entry() { echo '{"benchmark": "'$1'", "mode": "thrpt", "primaryMetric": {"scoreUnit": "ops/s", "rawData": [['$(($2 - 1))'], ['$(($2 + 1))']]}}'; }
     echo "[$(entry steady 50), $(entry scaled $1)]")sh";
+
+TEST(OutputHarness, FindsEachOfManyCasesInAnyOrder) {
+    const Sandbox box;
+    box.write("cases", "for n in $(seq 100 | shuf); do echo \"test c$n ... bench: $n ns/iter (+/- 0)\"; done");
+    const Json report = box.shell("pmubench run --harness output -r 3 --format json -- sh cases").json();
+    for (int n = 1; n <= 100; ++n) {
+        const Json row = report.row("wall-time", "c" + std::to_string(n));
+        EXPECT_NEAR(row["mean"].number(), n * 1e-9, 1e-15);
+        EXPECT_EQ(row["n"].number(), 3);
+    }
+}
 
 TEST(OutputHarness, AProcessIsOneRunAndItsOwnTimeIsNotGated) {
     const Sandbox box;

@@ -46,6 +46,23 @@ TEST(PytestBenchmarkFormat, TheRoundsOfAProcessAreOneRun) {
     EXPECT_EQ(runs_in(read_sample(text + text), "test_a.py::test_sum[10]").size(), 2U);
 }
 
+TEST(PytestBenchmarkFormat, BothTheMeanAndTheFastestRoundMustHold) {
+    const Sandbox box;
+    const auto write = [&](const std::string& file, const std::string& stats) {
+        box.write(file, R"({"benchmarks": [{"name": "a", "stats": {)" + stats + "}}]}");
+    };
+    write("old.json", R"("min": 1e-6, "mean": 2e-6)");
+    const auto status_with = [&](const std::string& stats, const std::string& options = "") {
+        write("new.json", stats);
+        return box.shell("pmubench compare old.json new.json " + options).status;
+    };
+    EXPECT_EQ(status_with(R"("min": 1e-6, "mean": 2e-6)"), 0);
+    EXPECT_EQ(status_with(R"("min": 1.1e-6, "mean": 2e-6)"), 1);
+    EXPECT_EQ(status_with(R"("min": 0.5e-6, "mean": 2.2e-6)"), 1) << "some rounds became slow";
+    EXPECT_EQ(status_with(R"("min": 1.1e-6, "mean": 1.5e-6)"), 0) << "the rounds became more even";
+    EXPECT_EQ(status_with(R"("min": 1.1e-6, "mean": 1.5e-6)", "--gate fastest-round"), 1);
+}
+
 TEST(LibtestFormat, ReadsTimesAndFailures) {
     const Result result = read_sample(harness_sample("libtest.txt"));
     EXPECT_EQ(runs_in(result, "sums a list"), Runs{25050.5e-9});
