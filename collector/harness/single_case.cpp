@@ -135,7 +135,8 @@ void SingleCase::convert(RunInspection& run, Side& side) {
     const Series& reported = report->result.series.front();
     RunReadings readings; // of two with one name, the first counts
     for (const Column& column : reported.columns) {
-        if (column.metric == metrics::wall_time || column.metric == metrics::cpu_time) {
+        if (column.metric == metrics::wall_time || column.metric == metrics::cpu_time ||
+            column.metric == metrics::fastest_round) {
             readings.emplace_back(column.metric, reading_of_process(column, report->result.info(column.metric)));
         }
     }

@@ -8,7 +8,7 @@ from .harness import Bench
 CASES = 5
 TRIES = 20
 # The budget of one case: an unchanged one would otherwise take 150 runs a side on a noisy machine.
-SECONDS = {"go": 4, "catch2": 4, "pytest": 25}
+SECONDS = {"go": 4, "catch2": 4, "pytest": 50}
 
 # In each program, the case that SLOW names does 110 steps for the others' 100. Each step waits for the one before.
 GO = """package cases

@@ -11,9 +11,9 @@
 namespace pmubench {
 
 int prominence_of(std::string_view metric) {
-    static constexpr std::array<std::string_view, 8> first{metrics::wall_time,    "exec-time",     metrics::cpu_time,
-                                                           "instructions",        "cycles",        "task-clock",
-                                                           metrics::compile_time, metrics::max_rss};
+    static constexpr auto first = std::to_array<std::string_view>(
+        {metrics::wall_time, "exec-time", metrics::cpu_time, metrics::fastest_round, "instructions", "cycles",
+         "task-clock", metrics::compile_time, metrics::max_rss});
     return static_cast<int>(std::find(first.begin(), first.end(), plain_name(metric)) - first.begin());
 }
 
