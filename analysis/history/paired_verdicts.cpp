@@ -15,6 +15,11 @@ void judge_stored_row(ComparisonRow& row, const GatePolicy& policy, const GateOp
     if (!gate.gates.empty()) {
         row.gated = policy.is_gated(*row.key, row.metric);
     }
+    if (row.metric == metrics::compile_time && row.basis == Basis::single && row.ratio && !row.gated) {
+        row.verdict = Verdict::inconclusive;
+        row.ratio = std::nullopt;
+        row.remark = "one build a side, and the reference's may be of another night";
+    }
     if (!row.threshold || !row.ratio || *row.ratio <= 0 || row.doubted) {
         return;
     }

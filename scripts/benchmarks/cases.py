@@ -56,13 +56,14 @@ __attribute__((noinline)) static void measure(int index) {
 }
 """ + "".join(f'TEST_CASE("case {index}") {{ measure({index}); }}\n' for index in range(CASES))
 
-PYTEST = f"""import os
+PYTEST = f"""import binascii
+import os
 import pytest
 
 @pytest.mark.parametrize("index", range({CASES}))
 def test_case(benchmark, index):
-    steps = 1100 if os.environ["SLOW"] == str(index) else 1000
-    benchmark(pow, 3, 2 ** steps - 1, 2 ** 255 - 19)
+    steps = 110000 if os.environ["SLOW"] == str(index) else 100000
+    benchmark(binascii.crc_hqx, bytes(steps), 1)
 """
 
 

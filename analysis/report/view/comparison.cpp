@@ -132,7 +132,7 @@ Section geomean_section(const Comparison& comparison) {
     std::vector<Row> rows;
     std::map<std::string, double> means = comparison.geomean;
     for (const ComparisonRow& row : comparison.rows) {
-        if (is_only_in_part_table(row)) {
+        if (is_only_in_part_table(row) || is_lone_build_time(row)) {
             means.erase(row.metric.str());
         }
     }

@@ -214,7 +214,9 @@ Result NightMeasurer::chosen_from(const Round& round, Comparison& profiles) cons
                                  ? !is_of_reference(note.labels, whole.design)
                                  : std::any_of(first, end, [&](const auto& key) { return note.concerns(*key.second); });
         note.labels.erase(labels::variant);
-        if ((applies || note.code.undermines() == Undermines::plan) && !is_note_of_check(note)) {
+        const bool is_obvious = note.code == NoteCode("same-program") &&
+                                round.comparison.baseline_commit == round.comparison.candidate_commit;
+        if ((applies || note.code.undermines() == Undermines::plan) && !is_note_of_check(note) && !is_obvious) {
             add_once(chosen.notes, std::move(note));
         }
     }

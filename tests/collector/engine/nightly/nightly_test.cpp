@@ -75,6 +75,15 @@ TEST_F(Nightly, NamesTheCulpritOnceAndKeepsItUntilItIsAccepted) {
     EXPECT_EQ(accepted.json()["culprits"].size(), 0U);
 }
 
+TEST_F(Nightly, SaysNothingOfTheObviousOrOfOneBuildTime) {
+    EXPECT_EQ(history("check --format json").json().count_notes("same-program"), 0U);
+    succeed("echo 'PAUSE := $(shell sleep 1)' >> Makefile; commit 'Build slowly'");
+    const Json report = night().json();
+    EXPECT_GT(report.row("compile-time", "app")["candidate"].number(), 1);
+    EXPECT_EQ(report.row("compile-time", "app")["verdict"].text(), "inconclusive");
+    EXPECT_FALSE(contains(history("check").out, "compile-time"));
+}
+
 TEST_F(Nightly, ASearchGoesOnNextNightAndAGainIsKept) {
     succeed("pages 20; commit gain");
     EXPECT_EQ(verdict_of(night()), "improved");
