@@ -84,6 +84,51 @@ TEST_F(Nightly, SaysNothingOfTheObviousOrOfOneBuildTime) {
     EXPECT_FALSE(contains(history("check").out, "compile-time"));
 }
 
+TEST_F(Nightly, FindsTheCommitThatSlowedAService) {
+    const std::string server = workload_path("page_server");
+    box.write("repo/suite.toml", R"(
+        [defaults]
+        runs = 3
+        warmup = 0
+        gate = "db.page-faults"
+        threshold = "40%"
+        layouts = 1
+        [[benchmark]]
+        name = "ask"
+        command = [')" + server + R"(', 'ask', 'socket']
+        [[benchmark.service]]
+        name = "db"
+        command = 'rm -f socket; exec ")" +
+                                     server + R"(" serve socket $(cat touched) 0')");
+    succeed("rm ../lab.db; echo 200 > touched; commit service");
+    ASSERT_EQ(night().status, 0);
+    succeed("commit before; echo 900 > touched; commit hungry; commit after");
+    const Finished found = night();
+    ASSERT_EQ(found.status, 1) << found.err << found.out;
+    const Json report = found.json();
+    EXPECT_NEAR(report.row("db.page-faults", "ask")["difference"].number(), 700, 20);
+    ASSERT_EQ(report["culprits"].size(), 1U);
+    EXPECT_EQ(report["culprits"].at(0)["subject"].text(), "hungry");
+    EXPECT_EQ(report["culprits"].at(0)["metric"].text(), "db.page-faults");
+}
+
+TEST_F(Nightly, FindsTheCommitThatSlowedACaseOfAHarness) {
+    box.write("repo/suite.toml", "[defaults]\nruns = 5\nwarmup = 0\nlayouts = 1\n"
+                                 "[[benchmark]]\nname = 'h'\nharness = 'output'\ncommand = 'cat report'");
+    const std::string report_of =
+        "report() { printf 'test %s ... bench: %s ns/iter (+/- 0)\\n' a 50 b $1 > report; }; ";
+    succeed(report_of + "rm ../lab.db; report 100; commit harness");
+    ASSERT_EQ(night().status, 0);
+    succeed(report_of + "commit before; report 130; commit slow; commit after");
+    const Finished found = night();
+    ASSERT_EQ(found.status, 1) << found.err << found.out;
+    const Json report = found.json();
+    ASSERT_EQ(report["culprits"].size(), 1U) << found.out;
+    EXPECT_EQ(report["culprits"].at(0)["subject"].text(), "slow");
+    EXPECT_EQ(report["culprits"].at(0)["benchmark"].text(), "h/b");
+    EXPECT_NEAR(report["culprits"].at(0)["ratio"].number(), 1.3, 1e-9);
+}
+
 TEST_F(Nightly, ASearchGoesOnNextNightAndAGainIsKept) {
     succeed("pages 20; commit gain");
     EXPECT_EQ(verdict_of(night()), "improved");
