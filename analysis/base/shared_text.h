@@ -1,5 +1,8 @@
 #pragma once
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <compare>
 #include <concepts>
 #include <iosfwd>
@@ -52,7 +55,6 @@ class SharedText {
     friend std::string operator+(const Start& start, const SharedText& text) {
         return start + text.str();
     }
-    friend std::string_view format_as(const SharedText& text) { return text; }
     friend std::ostream& operator<<(std::ostream& out, const SharedText& text);
 
   private:
@@ -62,6 +64,14 @@ class SharedText {
 };
 
 } // namespace pmubench
+
+// Takes no width or precision: fmt's own formatter of strings needs its heavy header.
+template <> struct fmt::formatter<pmubench::SharedText> {
+    static constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
+    static auto format(const pmubench::SharedText& text, fmt::format_context& context) {
+        return std::copy(text.str().begin(), text.str().end(), context.out());
+    }
+};
 
 // Each converts to the other, so the algorithms of ranges must be told which to compare them as.
 template <> struct std::common_type<pmubench::SharedText, std::string> : std::type_identity<std::string> {};
