@@ -21,12 +21,13 @@ if(CCACHE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET fmt libdw libelf muparser re2 sqlite3 tomlplusplus)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET fmt libdw libelf muparser re2 tomlplusplus)
 find_package(simdjson REQUIRED)
 find_file(PFM_HEADER perfmon/pfmlib.h REQUIRED) # not linked: it is loaded for the first vendor's event name
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED) # each shared library slows the start
 find_library(EXPAT_LIBRARY NAMES libexpat.a expat REQUIRED)
+find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
 find_package(zydis 4 REQUIRED) # nor this, which a profile loads
 pkg_check_modules(CAPSTONE REQUIRED capstone) # nor this, which finds loops on arm64
 # The chart library that `history site` writes out. It is text, so a cross build takes this machine's.
@@ -70,7 +71,7 @@ namespace pmubench { std::vector<EmbeddedFile> @symbol@() { return {@entries@}; 
 endfunction()
 
 pmubench_layer(analysis analysis simdjson::simdjson ${CSV_LIBRARY} ${UTF8PROC_LIBRARY} ${EXPAT_LIBRARY}
-               ${CMAKE_DL_LIBS})
+               ${SQLITE_LIBRARY} ${CMAKE_DL_LIBS})
 pmubench_layer(events events analysis)
 pmubench_layer(collector collector events)
 pmubench_layer(cli collector/cli collector)

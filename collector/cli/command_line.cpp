@@ -64,7 +64,7 @@ ExitCode parse_and_run(const Command& command, const std::string& path, const st
 }
 
 ExitCode dispatch(const std::vector<std::string>& arguments, Console& console) {
-    const Command root = root_command();
+    const Command root = root_command(arguments.empty() ? std::string_view() : arguments.front());
     const Command* command = &root;
     std::string path = root.name;
     auto next = arguments.begin();

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 namespace pmubench {
@@ -86,11 +87,17 @@ long peak_footprint_kib() {
 
 } // namespace
 
+void Footprint::prepare() {
+    if (!std::exchange(is_prepared_, true)) {
+        dl_iterate_phdr(limit_fault_around, nullptr);
+    }
+}
+
 void Footprint::keep_small(const std::function<void()>& rehearse) {
     constexpr long slack_kib = 384; // for what a rehearsal leaves out, and the kernel's rough bookkeeping
     if (small_kib_ == 0) {
         rehearse();
-        dl_iterate_phdr(limit_fault_around, nullptr);
+        prepare();
     } else if (peak_footprint_kib() <= small_kib_ + slack_kib) {
         return;
     }

@@ -14,12 +14,15 @@ pid_t fork_small();
 
 class Footprint {
   public:
+    // The slow part of the first `keep_small`, for a process that has time for it earlier.
+    void prepare();
     // At first, and whenever the process has grown, lets go of all code and constants and forgets the peak. It grows
     // mostly when a library first calls a function, and the loader pages in the symbols of every other. `rehearse`
     // does what is about to be timed, which brings back the pages that are really needed.
     void keep_small(const std::function<void()>& rehearse);
 
   private:
+    bool is_prepared_ = false;
     long small_kib_ = 0;
 };
 

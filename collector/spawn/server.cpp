@@ -105,9 +105,12 @@ std::string carry_out(SpawnerState& state, Footprint& footprint, const Launch& l
     return reply;
 }
 
-void serve_until_hung_up(const Channel& channel, Kernel& kernel, pid_t parent) {
+void serve_until_hung_up(const Channel& channel, Kernel& kernel, pid_t parent, bool will_measure) {
     SpawnerState state = make_spawner_state(channel, kernel);
     Footprint footprint;
+    if (will_measure) {
+        footprint.prepare();
+    }
     while (await_order(state, parent)) {
         const std::optional<Message> order = channel.receive();
         if (!order) {
@@ -132,13 +135,13 @@ void refuse_launches(const Channel& channel, int error) {
 
 } // namespace
 
-void serve_launches(const Channel& channel, Kernel& kernel, pid_t parent) {
+void serve_launches(const Channel& channel, Kernel& kernel, pid_t parent, bool will_measure) {
     setpgid(0, 0); // out of reach of what kills pmubench's group, since then there is clearing up to do
     prctl(PR_SET_NAME, "pmubench-spawn");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     try {
-        serve_until_hung_up(channel, kernel, parent);
+        serve_until_hung_up(channel, kernel, parent, will_measure);
     } catch (const Error&) {
         refuse_launches(channel, errno);
     } catch (...) { // nothing may unwind into the copy of pmubench that this process is

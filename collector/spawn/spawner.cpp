@@ -178,7 +178,7 @@ void Spawner::start() {
     }
     if (process == 0) {
         ends.first = Channel();
-        serve_launches(ends.second, kernel_, parent);
+        serve_launches(ends.second, kernel_, parent, this == early_spawner.get());
     }
     process_ = process;
     channel_ = std::move(ends.first);

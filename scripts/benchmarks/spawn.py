@@ -34,10 +34,13 @@ def hyperfine_median(bench: Bench, runs: int) -> float:
 
 def many_runs(bench: Bench) -> None:
     runs = 200 if bench.quick else 2000
-    ours, theirs, perf = bench.in_turn([pmubench(bench, runs), hyperfine(runs), perf_stat(runs)], rounds=7)
+    loops = [[bench.workload("bare_runs"), str(runs), str(counters), PROGRAM] for counters in (0, 4)]
+    ours, theirs, perf, *floors = bench.in_turn([pmubench(bench, runs), hyperfine(runs), perf_stat(runs), *loops], 9)
     for peer, cost, target in (("hyperfine -N", theirs, 0.83), ("perf stat -r", perf, 0.45)):
         bench.show(f"{runs} runs, over {peer}", ours.seconds / cost.seconds, target,
                    f"{ours.seconds:.2f} s against {cost.seconds:.2f} s")
+    for what, floor in zip(("a bare loop", "a bare loop with the four counters"), floors):
+        bench.show(f"{what}, over hyperfine -N", floor.seconds / theirs.seconds)
 
 
 def one_run(bench: Bench) -> None:

@@ -18,7 +18,7 @@ Command history_command();
 Command events_command();
 Command doctor_command();
 
-Command root_command() {
+Command root_command(std::string_view last_verb) {
     auto wants_version = std::make_shared<bool>(false);
     Command root{.name = "pmubench",
                  .summary = "Run benchmarks under hardware counters, and tell whether they got worse",
@@ -34,11 +34,13 @@ Command root_command() {
         invocation.console.err << help_text(root_command(), "pmubench");
         return ExitCode::usage;
     };
-    root.subcommands = {
-        // In the order of --help.
-        run_command(),     ab_command(),      bisect_command(),  report_command(), compare_command(),
-        scaling_command(), nightly_command(), history_command(), events_command(), doctor_command(),
-    };
+    // In the order of --help.
+    for (const auto describe : {run_command, ab_command, bisect_command, report_command, compare_command,
+                                scaling_command, nightly_command, history_command, events_command, doctor_command}) {
+        if (root.subcommands.emplace_back(describe()).name == last_verb) {
+            break;
+        }
+    }
     return root;
 }
 

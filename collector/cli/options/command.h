@@ -100,8 +100,8 @@ double parse_seconds(const std::string& value);
 // KEY=VALUE, cut at the first "=".
 std::pair<std::string, std::string> parse_assignment(const std::string& value);
 
-// The program itself, with every verb below it.
-Command root_command();
+// The program itself, with every verb below it, or those up to `last_verb`: describing all takes a millisecond.
+Command root_command(std::string_view last_verb = {});
 std::string version_text();
 
 // The whole program as a function. Returns its exit code.
