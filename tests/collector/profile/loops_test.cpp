@@ -127,11 +127,12 @@ void write_random_program(std::mt19937& random, int depth, int room, Edges& edge
 }
 
 // The same source with a line more at the top, and with a loop added to `nested`, whose inner loop does twice the work.
+// Where counts are worked out from the source, loops stay as written: GCC 14 unrolls short ones even at -O2.
 constexpr const char* build_two_loop_programs = R"(
 mkdir old new && cp "$0" old/loops.c &&
 sed -e '1i // one line more' -e 's/WORK(300)/WORK(600)/' \
     -e 's|// room for an edit|while (sink > rows) {\n sink /= 2; }|' "$0" > new/loops.c &&
-cc -O2 -g -o old/app old/loops.c && cc -O2 -g -o new/app new/loops.c)";
+cc -O2 -fno-unroll-loops -g -o old/app old/loops.c && cc -O2 -fno-unroll-loops -g -o new/app new/loops.c)";
 
 } // namespace
 
@@ -237,7 +238,7 @@ TEST(Loops, AreCountedExactlyAndMatchedAcrossAnEdit) {
 
 TEST(Loops, AreFoundInAStrippedProgram) {
     const Sandbox box;
-    ASSERT_EQ(box.run({"cc", "-O2", "-s", "-o", "app", loops_source()}).status, 0);
+    ASSERT_EQ(box.run({"cc", "-O2", "-fno-unroll-loops", "-s", "-o", "app", loops_source()}).status, 0);
     const Json report = box.pmubench({"run", "--simulate", "--profile", "loop", "-r", "1", "--warmup", "0", "--format",
                                       "json", "--", "./app", "500"})
                             .json();
@@ -249,7 +250,7 @@ TEST(Loops, AreFoundInAStrippedProgram) {
 
 TEST(Loops, GrowAsTheyAreNested) {
     const Sandbox box;
-    ASSERT_EQ(box.run({"cc", "-O2", "-g", "-o", "app", loops_source()}).status, 0);
+    ASSERT_EQ(box.run({"cc", "-O2", "-fno-unroll-loops", "-g", "-o", "app", loops_source()}).status, 0);
     box.write("sweep.toml", R"([defaults]
 simulate = true
 profile = "loop"
