@@ -260,7 +260,7 @@ warmup = 0
 [[benchmark]]
 name = "app"
 command = ["./app", "{n}"]
-parameters = { n = [20, 80] }
+parameters = { n = [50, 200] }
 )");
     const Finished run = box.pmubench({"run", "--suite", "sweep.toml", "-o", "sweep.json"});
     ASSERT_EQ(run.status, 0) << run.err;
