@@ -205,7 +205,7 @@ TEST_F(Stacks, TheSizeOfValgrindIsNotComparedWithAProgram) {
     EXPECT_GT(report.row("wall-time")["ratio"].number(), 1);
     for (const Json& row : report["rows"].elements()) {
         if (row["metric"].text() == "size") { // only of a function that both ran
-            EXPECT_EQ(row["difference"].number(), 0); // the verdict also depends on whether sampling was throttled
+            EXPECT_EQ(row["difference"].number(), 0);
             EXPECT_TRUE(row["labels"].has("function"));
         }
     }
