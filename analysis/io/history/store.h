@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/history/listing.h"
-#include "analysis/io/history/schema.h"
+#include "analysis/io/history/opening.h"
 #include "analysis/io/history/stored_timeline.h"
 
 namespace pmubench {

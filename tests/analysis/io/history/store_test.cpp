@@ -1,6 +1,6 @@
 #include "analysis/base/file.h"
 #include "analysis/history/findings.h"
-#include "analysis/io/history/schema.h"
+#include "analysis/io/history/opening.h"
 #include "analysis/io/result_file.h"
 #include "tests/analysis/history/lab.h"
 
