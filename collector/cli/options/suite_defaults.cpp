@@ -18,7 +18,7 @@ std::string long_name_of(const Option& option) {
 // One file serves `run` and `ab`, so the options of either are keys, though not those that choose the commands.
 std::vector<std::string> default_keys() {
     std::vector<std::string> keys;
-    for (const Command& command : root_command().subcommands) {
+    for (const Command& command : root_command("ab").subcommands) {
         for (const Option& option : command.name == "run" || command.name == "ab" ? command.options : Options{}) {
             keys.push_back(long_name_of(option));
         }
