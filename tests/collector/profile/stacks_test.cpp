@@ -203,9 +203,11 @@ TEST_F(Stacks, TheSizeOfValgrindIsNotComparedWithAProgram) {
                                        "--format", "json", native, "valgrind -q --tool=none " + native})
                             .json();
     EXPECT_GT(report.row("wall-time")["ratio"].number(), 1);
+    const bool is_in_doubt = report.count_notes("throttled-samples") + report.count_notes("lost-samples") > 0;
     for (const Json& row : report["rows"].elements()) {
         if (row["metric"].text() == "size") { // only of a function that both ran
             EXPECT_EQ(row["difference"].number(), 0);
+            EXPECT_TRUE(row["verdict"].text() == "unchanged" || is_in_doubt) << row["verdict"].text();
             EXPECT_TRUE(row["labels"].has("function"));
         }
     }
