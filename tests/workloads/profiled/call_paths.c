@@ -120,6 +120,8 @@ CALLED void everywhere(char** arguments) {
     pthread_create(&thread, NULL, in_thread, NULL);
     pthread_join(thread, NULL);
     if (fork() == 0) {
+        // The copy of a stack may end at a page that the child has not used. The arguments lie just above all frames.
+        (void)*(char* volatile*)arguments;
         in_child();
         execlp(arguments[0], arguments[0], "shallow", arguments[2], NULL);
         _exit(1);
